@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"slices"
 
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -32,10 +33,10 @@ func windows(m *markup, windows []measured.Window) {
 	for _, w := range windows {
 		m.add(`<div><dt>$</dt><dd><b>$</b> $ coverage`, cmp.Or(windowNames[w.Name], w.Name), availability(w.Counts), percent(w.Coverage()))
 		if judged := w.Passed + w.Failed; judged > 0 {
-			m.add(` <small>$ of $</small>`, number(w.Passed), count(judged, "round"))
+			m.add(` <small>$ of $</small>`, english.Number(w.Passed), english.Count(judged, "round"))
 		}
 		if w.Refused > 0 {
-			m.add(` <small>$ refused</small>`, count(w.Refused, "round"))
+			m.add(` <small>$ refused</small>`, english.Count(w.Refused, "round"))
 		}
 		m.add(`</dd></div>`)
 	}
@@ -46,7 +47,7 @@ const countHeadings = `<th>Availability</th><th>Coverage</th><th>Passed</th><th>
 
 func (m *markup) counts(c measured.Counts) {
 	m.add(`<td>$<td>$<td>$<td>$<td>$<td>$`, availability(c), percent(c.Coverage()),
-		number(c.Passed), number(c.Failed), number(c.Refused), number(c.Maintenance))
+		english.Number(c.Passed), english.Number(c.Failed), english.Number(c.Refused), english.Number(c.Maintenance))
 }
 
 func monthTable(m *markup, months []measured.Month) {
@@ -82,7 +83,7 @@ func (b *Build) dayTable(m *markup, days []measured.Day) {
 		m.add(`<tr><th scope="row">$`, b.dayNames[i].words)
 		m.counts(days[i].Counts)
 		if days[i].Samples > 0 {
-			m.add(`<td>$<td>$`, number(int(days[i].P50)), number(int(days[i].P95)))
+			m.add(`<td>$<td>$`, english.Number(int(days[i].P50)), english.Number(int(days[i].P95)))
 		} else {
 			m.add(`<td>–<td>–`)
 		}

@@ -1,6 +1,10 @@
 package site
 
-import "slices"
+import (
+	"slices"
+
+	"plumbline/internal/english"
+)
 
 // group is one table of an index.
 type group struct {
@@ -35,7 +39,7 @@ func groups(sums []*Summary, sources []source) []*group {
 	slices.SortStableFunc(trouble.sums, func(a, b *Summary) int { return urgency(b) - urgency(a) })
 	all = slices.DeleteFunc(all, func(g *group) bool { return len(g.sums) == 0 })
 	if g := byName[""]; g != nil {
-		g.title = plural(len(all), "Services", "Other services")
+		g.title = english.Plural(len(all), "Services", "Other services")
 	}
 	return all
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"plumbline/internal/english"
 )
 
 const (
@@ -115,18 +117,18 @@ func overview(src source, sums []*Summary) *answer {
 	switch {
 	case total == 1:
 	case len(looks) == 1:
-		a.headline = "All " + number(total) + " " + a.look.predicate
+		a.headline = "All " + english.Number(total) + " " + a.look.predicate
 	default:
-		a.headline = number(counts[a.look]) + " of " + number(total) + " " + a.look.predicate
+		a.headline = english.Number(counts[a.look]) + " of " + english.Number(total) + " " + a.look.predicate
 	}
-	a.says = html("From our own checks of $.", count(total, "service"))
+	a.says = html("From our own checks of $.", english.Count(total, "service"))
 	if src == theirs {
-		a.says = html("From the status $ of $.", plural(total, "feed", "feeds"), count(total, "service"))
+		a.says = html("From the status $ of $.", english.Plural(total, "feed", "feeds"), english.Count(total, "service"))
 	}
 	if len(looks) > 1 {
 		a.detail = draw(func(m *markup) {
 			for _, l := range looks[1:] {
-				m.add(`<span class="state is-$">$ $</span> `, l.id, number(counts[l]), l.predicate)
+				m.add(`<span class="state is-$">$ $</span> `, l.id, english.Number(counts[l]), l.predicate)
 			}
 		})
 	}

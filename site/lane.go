@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 	"plumbline/internal/reported"
 )
@@ -57,7 +58,7 @@ func (l *lane) describe() string {
 	case slices.Contains(l.slots[:slots-1], toneNone):
 		parts = append(parts, l.unknown+" for the rest")
 	}
-	return "Last 24 hours: " + series(parts)
+	return "Last 24 hours: " + english.And(parts)
 }
 
 // draw shows trouble taller than health, and no data as a hairline.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -16,7 +17,7 @@ func (b *Build) responseTimes(m *markup, check *measured.Check) {
 			top = max(top, slowest(series(&check.Regions[i])))
 		}
 		top = roundUp(top)
-		m.add(`<div><p><b>$</b> <small>each chart from 0 to $ ms</small></p>`, title, number(top))
+		m.add(`<div><p><b>$</b> <small>each chart from 0 to $ ms</small></p>`, title, english.Number(top))
 		for i := range check.Regions {
 			m.add(`<p class="region">$</p>`, b.regionName(check.Regions[i].ID))
 			latencyChart(m, series(&check.Regions[i]), top, title)
@@ -56,8 +57,8 @@ func latencyChart(m *markup, series []measured.Latency, top int, title string) {
 	}
 	description := title + ": no passing checks"
 	if high >= 0 {
-		description = title + ": median from " + number(int(low)) + " to " + number(int(high)) +
-			" ms, 95th percentile at most " + number(slowest(series)) + " ms"
+		description = title + ": median from " + english.Number(int(low)) + " to " + english.Number(int(high)) +
+			" ms, 95th percentile at most " + english.Number(slowest(series)) + " ms"
 	}
 	m.openChart("bars", len(series), latencyHeight, description)
 	skyline(m, "p95", series, top, func(l measured.Latency) int32 { return l.P95 })
@@ -108,16 +109,16 @@ func (b *Build) phaseTable(m *markup, check *measured.Check) {
 		}
 		p := r.Phases
 		phases := [...]float64{p.DNS, p.Connect, p.TLS, p.Wait, max(0, p.Total-p.DNS-p.Connect-p.TLS-p.Wait)}
-		m.add(`<tr><th scope="row">$</th><td>$</td><td>$</td>`, b.regionName(r.ID), number(int(r.Recent.P50)), number(int(r.Recent.P95)))
+		m.add(`<tr><th scope="row">$</th><td>$</td><td>$</td>`, b.regionName(r.ID), english.Number(int(r.Recent.P50)), english.Number(int(r.Recent.P95)))
 		if p.DNS+p.Connect+p.TLS+p.Wait == 0 {
 			m.add(`<td colspan="6" class="wide">no phases recorded</td></tr>`)
 			continue
 		}
 		for _, ms := range phases {
-			m.add(`<td>$</td>`, number(int(ms+0.5)))
+			m.add(`<td>$</td>`, english.Number(int(ms+0.5)))
 		}
 		m.add(`<td class="wide">`)
-		m.openChart("phases", 100, 1, number(int(p.Total+0.5))+" ms in all")
+		m.openChart("phases", 100, 1, english.Number(int(p.Total+0.5))+" ms in all")
 		x := 0.0
 		for i, ms := range phases {
 			m.add(`<path class="phase$" d="M$ 0H$v1H$z"/>`, i, x, x+100*ms/longest, x)

@@ -4,6 +4,8 @@ import (
 	"html/template"
 	"slices"
 	"time"
+
+	"plumbline/internal/english"
 )
 
 // Pages list this many of the newest events; the JSON has them all.
@@ -24,7 +26,7 @@ func list[T any](items []T, limit int, item func(*markup, T)) template.HTML {
 		}
 		m.add(`</ol>`)
 		if more := len(items) - limit; more > 0 && limit > mostRecent {
-			m.add(`<p class="more">$ more $ in the JSON.</p>`, number(more), plural(more, "is", "are"))
+			m.add(`<p class="more">$ more $ in the JSON.</p>`, english.Number(more), english.Plural(more, "is", "are"))
 		}
 	})
 }

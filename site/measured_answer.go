@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -22,7 +23,7 @@ func (b *Build) measuredAnswer(svc *config.Service, m *measured.Service) *answer
 	a.detail = html("$", b.votesText(svc.Checks[i], check))
 	switch {
 	case several && m.State == measured.StateUp:
-		a.says, a.brief = html("$ is passing all of our checks.", svc.Name), html("$", count(len(m.Checks), "check"))
+		a.says, a.brief = html("$ is passing all of our checks.", svc.Name), html("$", english.Count(len(m.Checks), "check"))
 		a.detail = draw(func(detail *markup) {
 			for i, check := range m.Checks {
 				detail.add("$: $ ", check.ID, b.votesText(svc.Checks[i], check))
@@ -53,7 +54,7 @@ func otherChecks(m *measured.Service, but *measured.Check) (text template.HTML) 
 		if state == but.State {
 			label = "Also " + stateLooks[state].predicate
 		}
-		text += html(" $: $.", label, series(ids[state]))
+		text += html(" $: $.", label, english.And(ids[state]))
 	}
 	return text
 }
@@ -102,7 +103,7 @@ func (b *Build) votesText(cfg *config.Check, c *measured.Check) string {
 	case voted == 1:
 		text = "Seen from one region alone. "
 	case voted > 1:
-		text = "Seen from " + number(voted) + " of " + count(max(voted, len(b.started(cfg))), "region") + ". "
+		text = "Seen from " + english.Number(voted) + " of " + english.Count(max(voted, len(b.started(cfg))), "region") + ". "
 	}
 	var seen []measured.Reason
 	for _, v := range c.Votes {

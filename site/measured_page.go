@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -99,7 +100,7 @@ func (b *Build) checkSection(cfg *config.Check, check *measured.Check, name stri
 		for _, o := range check.Blips {
 			rounds += o.Rounds
 		}
-		s.Blips = html(`<summary>$ too brief to be an outage, counted in the figures above</summary>$`, count(rounds, "failed round"), s.Blips)
+		s.Blips = html(`<summary>$ too brief to be an outage, counted in the figures above</summary>$`, english.Count(rounds, "failed round"), s.Blips)
 	}
 	s.MonthTable = draw(func(m *markup) { monthTable(m, check.Months) })
 	s.DayTable = draw(func(m *markup) { b.dayTable(m, check.Days) })

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -41,7 +42,7 @@ func roundsText(c measured.Counts) string {
 		name string
 	}{{c.Passed, "passed"}, {c.Failed, "failed"}, {c.Refused, "refused"}, {c.Maintenance, "in maintenance"}, {c.Unmeasured, "not measured"}} {
 		if kind.n > 0 {
-			parts = append(parts, number(kind.n)+" "+kind.name)
+			parts = append(parts, english.Number(kind.n)+" "+kind.name)
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -53,7 +54,7 @@ func (b *Build) outageText(o measured.Outage) string {
 	for _, r := range o.Reasons {
 		reasons = append(reasons, reasonText(r))
 	}
-	text := count(o.Rounds, "failed round")
+	text := english.Count(o.Rounds, "failed round")
 	if len(reasons) > 0 {
 		text += ": " + strings.Join(reasons, ", ")
 	}
@@ -88,5 +89,5 @@ func (s *Site) regionNames(ids []string) string {
 	for i, id := range ids {
 		names[i] = s.regionName(id)
 	}
-	return series(names)
+	return english.And(names)
 }

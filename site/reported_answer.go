@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 	"plumbline/internal/reported"
 )
@@ -32,7 +33,7 @@ func (b *Build) reportedAnswer(svc *config.Service, r *reported.Service) *answer
 			a.detail = html("When we last read it, on $, it said $", r.AsOf, lastQuote(r.Words))
 		}
 	case len(r.Missing) > 0:
-		a.says = html("The feed of $ does not list $, which we follow, so we cannot give its status.", svc.Name, series(r.Missing))
+		a.says = html("The feed of $ does not list $, which we follow, so we cannot give its status.", svc.Name, english.And(r.Missing))
 		a.brief = "component not listed"
 	case r.Basis == reported.BasisNone:
 		a.says, a.brief = html("$ publishes a list of posts, with no current status.", svc.Name), "posts only"
@@ -75,7 +76,7 @@ func basisText(r *reported.Service) template.HTML {
 		}
 		switch r.Basis {
 		case reported.BasisComponents:
-			m.add("This is $ $. ", plural(len(chosen), "its status for", "the worst of"), series(chosen))
+			m.add("This is $ $. ", english.Plural(len(chosen), "its status for", "the worst of"), english.And(chosen))
 		case reported.BasisIncidents:
 			m.add("Its feed has no overall status, so we take this level from its open incidents. ")
 		}
@@ -84,7 +85,7 @@ func basisText(r *reported.Service) template.HTML {
 		}
 		switch open := openEvents(r.Incidents); {
 		case len(open) > 0 && open[0].Title == r.Words:
-			m.add("$ $ open.", count(len(open), "incident"), plural(len(open), "is", "are"))
+			m.add("$ $ open.", english.Count(len(open), "incident"), english.Plural(len(open), "is", "are"))
 		case len(open) == 1:
 			m.add("One incident is open: $", lastQuote(open[0].Title))
 		case len(open) > 1:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"plumbline/internal/english"
 	"plumbline/internal/reported"
 )
 
@@ -91,7 +92,7 @@ func eventFacts(m *markup, e reported.Event) {
 		m.add(`Impact $. `, quote(e.Impact))
 	}
 	if len(e.Affects) > 0 {
-		m.add(`Affects $. `, shorten(series(e.Affects), bodyLimit))
+		m.add(`Affects $. `, shorten(english.And(e.Affects), bodyLimit))
 	}
 	m.add(`We first saw it on $`, e.FirstSeen)
 	if !e.SeenResolved.IsZero() && !e.SeenResolved.Equal(e.FirstSeen) {
@@ -128,7 +129,7 @@ func updates(m *markup, e reported.Event) {
 	if e.Open {
 		m.add(` open`)
 	}
-	m.add(`><summary>$`, count(len(e.Updates), "update"))
+	m.add(`><summary>$`, english.Count(len(e.Updates), "update"))
 	if slices.ContainsFunc(e.Updates, func(u reported.Update) bool { return len(u.Edits) > 0 || !u.Unlisted.IsZero() }) {
 		m.add(`, with later changes`)
 	}

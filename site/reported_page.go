@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 	"plumbline/internal/reported"
 )
 
@@ -72,7 +73,7 @@ func components(r *reported.Service, greyAt time.Time) template.HTML {
 		current := r.Feed == reported.FeedOK
 		componentList(m, shown, current)
 		if len(rest) > 0 {
-			m.add(`<details><summary>$ reported operational</summary>`, count(len(rest), "component"))
+			m.add(`<details><summary>$ reported operational</summary>`, english.Count(len(rest), "component"))
 			componentList(m, rest, current)
 			m.add(`</details>`)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 	"plumbline/internal/reported"
 )
@@ -56,10 +57,10 @@ func (s *strip) describe(days int) string {
 	var parts []string
 	for t, n := range slices.Backward(counts[:]) {
 		if n > 0 {
-			parts = append(parts, number(n)+" "+s.kinds[t])
+			parts = append(parts, english.Number(n)+" "+s.kinds[t])
 		}
 	}
-	return "Last " + count(days, "day") + ": " + series(parts)
+	return "Last " + english.Count(days, "day") + ": " + english.And(parts)
 }
 
 // draw shows the last days. With names, a day with a notch tells its story under the pointer.
@@ -156,7 +157,7 @@ func (b *Build) reportedStrip(r *reported.Service) *strip {
 				parts = append(parts, l.id+" for "+duration(d))
 			}
 		}
-		return series(parts)
+		return english.And(parts)
 	}}
 	for i := range days {
 		d, c := &days[i], &s.cells[i]

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -77,33 +76,6 @@ func wholePercent(share float64) string {
 		return "<1%"
 	}
 	return strconv.Itoa(int(share*100+1e-9)) + "%"
-}
-
-// number writes n with thousands separators.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return number(n/1000) + "," + strconv.Itoa(1000 + n%1000)[1:]
-}
-
-// count writes n with its noun, which must form its plural with an s.
-func count(n int, noun string) string { return number(n) + " " + plural(n, noun, noun+"s") }
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
-// series joins items as in "a, b and c".
-func series(items []string) string {
-	last := len(items) - 1
-	if last < 1 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
 // shorten cuts s to about limit bytes, between two characters.

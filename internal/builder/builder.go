@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"plumbline/internal/english"
 	"plumbline/internal/input"
 	"plumbline/internal/measured"
 	"plumbline/internal/output"
@@ -135,7 +136,7 @@ func (b *Builder) build(ctx context.Context, out *output.Pass) (damage []error, 
 	}
 	b.rendered, b.edition = r, publish.Edition{Files: result.Digest, States: r.states()}
 	b.shown.Store(&shown{base: b.sources.cat.Site.URL.Path, version: b.sources.version + b.edition.States})
-	b.note("built %s into %s in %v: %d of %d files written, %d removed", count(len(r.services), "service"),
+	b.note("built %s into %s in %v: %d of %d files written, %d removed", english.Count(len(r.services), "service"),
 		b.Out, time.Since(start).Round(time.Millisecond), result.Written, result.Files, result.Removed)
 	return damage, nil
 }
@@ -194,12 +195,5 @@ func damageError(damage []error) error {
 	if len(damage) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s in data/ cannot be read, and the site is built from the rest", count(len(damage), "file"))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return fmt.Errorf("%s in data/ cannot be read, and the site is built from the rest", english.Count(len(damage), "file"))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"plumbline/internal/english"
 	"plumbline/internal/input"
 	"plumbline/internal/measured"
 	"plumbline/internal/reported"
@@ -29,8 +30,8 @@ func (b *Builder) Summary() string {
 	if unreviewed > 0 {
 		unread = fmt.Sprintf(" (%d not read until reviewed)", unreviewed)
 	}
-	return fmt.Sprintf("%s, %s, %s%s, %s, %s", count(len(cat.Services), "service"), count(checks, "check"), count(feeds, "feed"), unread,
-		count(len(cat.Regions), "region"), count(len(b.sources.content.Notices), "notice"))
+	return fmt.Sprintf("%s, %s, %s%s, %s, %s", english.Count(len(cat.Services), "service"), english.Count(checks, "check"), english.Count(feeds, "feed"), unread,
+		english.Count(len(cat.Regions), "region"), english.Count(len(b.sources.content.Notices), "notice"))
 }
 
 // Verify names every data file that a build would leave out, and decodes all

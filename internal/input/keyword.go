@@ -1,6 +1,10 @@
 package input
 
-import "strings"
+import (
+	"strings"
+
+	"plumbline/internal/english"
+)
 
 // Bool parses true or false, also as yes, no, on or off.
 func Bool(s string) (bool, error) {
@@ -21,6 +25,6 @@ func OneOf(choices ...string) func(string) (string, error) {
 				return choice, nil
 			}
 		}
-		return "", Bad("write "+strings.Join(choices, " or "), "%q is not supported", s)
+		return "", Bad("write "+english.Or(choices), "%q is not supported", s)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 )
 
 // placeholder is a text, a table or a condition. docs/content.md lists them all.
@@ -53,19 +54,19 @@ func texts(cat *config.Catalog) map[string]string {
 		"contact_url":    contactURL,
 		"reply_within":   cat.Bot.ReplyWithin,
 		"policy_changed": when(!cat.Bot.PolicyChanged.IsZero(), longDate(cat.Bot.PolicyChanged)),
-		"region_count":   count(len(cat.Regions), "region"),
-		"host_rate":      count(rate.Count, "request") + " in any " + period(rate.Per),
+		"region_count":   english.Count(len(cat.Regions), "region"),
+		"host_rate":      english.Count(rate.Count, "request") + " in any " + period(rate.Per),
 
 		"interval":          period(p.Interval),
 		"checks_a_day":      timesADay(p.Interval),
 		"timeout":           span(min(p.Timeout, p.Interval)),
 		"target_gap":        when(p.TargetGap > 0, span(p.TargetGap)),
 		"max_wait":          when(p.MaxWait > 0, span(p.MaxWait)),
-		"max_redirects":     when(p.MaxRedirects > 0, count(p.MaxRedirects, "redirect")),
+		"max_redirects":     when(p.MaxRedirects > 0, english.Count(p.MaxRedirects, "redirect")),
 		"max_body":          size(p.MaxBody),
-		"confirm":           count(p.Confirm, "failed round"),
-		"confirm_intervals": count(p.Confirm, "interval"),
-		"min_regions":       count(min(p.MinRegions, len(cat.Regions)), "region"),
+		"confirm":           english.Count(p.Confirm, "failed round"),
+		"confirm_intervals": english.Count(p.Confirm, "interval"),
+		"min_regions":       english.Count(min(p.MinRegions, len(cat.Regions)), "region"),
 		"stop_on":           alternatives(p.StopOn),
 		"evidence_keep":     when(p.Evidence.PublicKey != "", span(p.Evidence.Keep)),
 		"feed_region":       cat.Region(cat.Feeds.Region).Name,
@@ -124,16 +125,6 @@ func when(ok bool, text string) string {
 
 const day = 24 * time.Hour
 
-// number writes n with commas between its thousands.
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-func count(n int, noun string) string { return number(n) + " " + noun + when(n != 1, "s") }
-
 // span writes a duration exactly, in the largest unit that it has two or more of.
 func span(d time.Duration) string {
 	for _, unit := range []struct {
@@ -141,7 +132,7 @@ func span(d time.Duration) string {
 		name   string
 	}{{day, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}} {
 		if d > unit.length && d%unit.length == 0 {
-			return count(int(d/unit.length), unit.name)
+			return english.Count(int(d/unit.length), unit.name)
 		}
 	}
 	return strconv.FormatFloat(d.Seconds(), 'f', -1, 64) + " second" + when(d != time.Second, "s")
@@ -157,23 +148,19 @@ func timesADay(interval time.Duration) string {
 	if perDay(interval) == 1 {
 		return "once a day"
 	}
-	return count(perDay(interval), "time") + " a day"
+	return english.Count(perDay(interval), "time") + " a day"
 }
 
 func size(bytes int64) string {
 	if bytes%1024 == 0 {
-		return number(int(bytes/1024)) + " KiB"
+		return english.Number(int(bytes/1024)) + " KiB"
 	}
-	return count(int(bytes), "byte")
+	return english.Count(int(bytes), "byte")
 }
 
 func longDate(t time.Time) string { return t.UTC().Format("2 January 2006") }
 
 // alternatives writes "403, 404 or 410".
 func alternatives(statuses []int) string {
-	list := strings.Fields(strings.Trim(fmt.Sprint(statuses), "[]"))
-	if last := len(list) - 1; last > 0 {
-		return strings.Join(list[:last], ", ") + " or " + list[last]
-	}
-	return strings.Join(list, "")
+	return english.Or(strings.Fields(strings.Trim(fmt.Sprint(statuses), "[]")))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/english"
 	"plumbline/internal/measured"
 )
 
@@ -92,8 +93,8 @@ func regionsTable(cat *config.Catalog) string {
 	for _, r := range cat.Regions {
 		l := loadOf(cat, r.ID)
 		rows = append(rows, []string{
-			escape(r.Name), escape(r.Location), number(l.checks), number(l.checksADay),
-			when(l.feeds > 0, number(l.feeds)), when(l.feeds > 0, number(l.feeds*perDay(cat.Feeds.Interval))), startDate(r),
+			escape(r.Name), escape(r.Location), english.Number(l.checks), english.Number(l.checksADay),
+			when(l.feeds > 0, english.Number(l.feeds)), when(l.feeds > 0, english.Number(l.feeds*perDay(cat.Feeds.Interval))), startDate(r),
 		})
 	}
 	return table([]string{"Region", "Location", "Checks", "Visits a day", "Feeds", "Fetches a day", "Start date"}, rows, "")
@@ -112,7 +113,7 @@ func retunedTable(cat *config.Catalog) string {
 			}
 			rows = append(rows, []string{
 				escape(svc.Name + when(len(svc.Checks) > 1, " ("+c.ID+")")), code(c.Target), span(c.Interval), span(c.Timeout),
-				escape(strings.Join(regions, ", ")), number(perDay(c.Interval) * len(c.Regions)),
+				escape(strings.Join(regions, ", ")), english.Number(perDay(c.Interval) * len(c.Regions)),
 			})
 		}
 	}
@@ -131,7 +132,7 @@ func visitsTable(cat *config.Catalog, now time.Time, visits []measured.Visits) s
 			gap = span(v.ShortestGap)
 		}
 		if v.Count > 0 {
-			rows = append(rows, []string{code(v.Target), escape(region), number(v.Count), gap})
+			rows = append(rows, []string{code(v.Target), escape(region), english.Number(v.Count), gap})
 		}
 	}
 	return table([]string{"Target", "From", "Visits on " + yesterday, "Shortest gap"}, rows, "Our logs show no visits on "+yesterday+".")
