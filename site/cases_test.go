@@ -176,6 +176,15 @@ func TestVendorsAreQuotedAndNotJudged(t *testing.T) {
 		"Vanished no longer listed", "No longer listed since 2 Jan 2027, 11:00 UTC", "(duration unknown)", "the impact change from critical to minor")
 }
 
+func TestALevelFromComponentsSaysWhichOnes(t *testing.T) {
+	for chosen, want := range map[bool]string{true: "This is its status for Apps.", false: "we take this level from its worst component."} {
+		w, r := newWorld(t, acme), saying(reported.LevelOutage, "red")
+		r.Basis, r.Components = reported.BasisComponents, []reported.Component{{Name: "Apps", Chosen: chosen, Level: r.Level, Words: "red"}}
+		w.reports["acme"] = r
+		w.render(noon).says(t, "reported/acme/index.html", want)
+	}
+}
+
 func TestAnIncidentOpenForAHundredDaysIsShown(t *testing.T) {
 	varied(t).render(noon).says(t, "services/slow/index.html", "One incident is open: Delayed webhooks", "from 24 Sep 2026")
 }

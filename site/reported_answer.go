@@ -74,10 +74,12 @@ func basisText(r *reported.Service) template.HTML {
 				chosen = append(chosen, shorten(c.Name, titleLimit))
 			}
 		}
-		switch r.Basis {
-		case reported.BasisComponents:
+		switch {
+		case r.Basis == reported.BasisComponents && len(chosen) == 0:
+			m.add("Its feed has no overall status, so we take this level from its worst component. ")
+		case r.Basis == reported.BasisComponents:
 			m.add("This is $ $. ", english.Plural(len(chosen), "its status for", "the worst of"), english.And(chosen))
-		case reported.BasisIncidents:
+		case r.Basis == reported.BasisIncidents:
 			m.add("Its feed has no overall status, so we take this level from its open incidents. ")
 		}
 		if r.Level == reported.LevelUnknown {

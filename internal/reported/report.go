@@ -40,7 +40,7 @@ type Basis string
 const (
 	BasisNone       Basis = ""           // nothing was read, or the feed is only a list of posts
 	BasisOverall    Basis = "overall"    // the vendor's overall status
-	BasisComponents Basis = "components" // the worst of the chosen components
+	BasisComponents Basis = "components" // the worst of the chosen components, or of all where there is no overall status
 	BasisIncidents  Basis = "incidents"  // derived from the open incidents
 )
 
