@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/store"
 )
 
 // detail is what is kept of a track only for today and yesterday.
@@ -87,7 +88,7 @@ func (l *Log) certExpires(k key, now time.Time) time.Time {
 			}
 		}
 	}
-	return fromMs(cert)
+	return store.FromMillis(cert)
 }
 
 // Visits says what each of the catalog's targets got yesterday, by target and then region.

@@ -3,7 +3,6 @@ package measured
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -13,10 +12,9 @@ import (
 
 // folder reads one region's rows for one day into tracks.
 type folder struct {
+	day    store.DayTail
 	region string
-	day    store.Day
 	age    age
-	tail   store.Tail
 	tracks map[key]*track
 
 	intervals *intervals
@@ -25,9 +23,6 @@ type folder struct {
 	// Files in which each check's rows are in order of time are summed up as
 	// they are decoded. From the first that is not, rows are held and sorted.
 	disordered bool
-
-	// What was read holds while now is at least latest and less than withheld.
-	now, latest, withheld int64
 }
 
 // read takes in the files that are new, leaving out rows later than now.
@@ -37,21 +32,15 @@ func (f *folder) read(now int64, dropped func(key)) (problems []error) {
 		for k := range f.tracks {
 			dropped(k)
 		}
-		f.tracks, f.latest, f.withheld = map[key]*track{}, 0, math.MaxInt64
+		f.tracks = map[key]*track{}
 	}
-	if now < f.latest || now >= f.withheld {
-		f.tail = store.Tail{}
-		restart()
-	}
-	f.now = now
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
-	problems = f.tail.Read([]string{f.day.Dir}, restart, func(r *store.Reader) error {
+	problems = f.day.Read(now, restart, func(r *store.Reader) error {
 		return r.Scan(s.columns(f.age), func(rows int) error { return f.addBatch(s, rows) })
 	})
 	for _, t := range f.tracks {
 		t.settle()
-		f.latest = max(f.latest, t.last)
 	}
 	return problems
 }
@@ -66,7 +55,7 @@ func (f *folder) forget() {
 			histograms.Put(t.totals)
 		}
 	}
-	*f = folder{region: f.region, day: f.day, age: f.age}
+	*f = folder{region: f.region, day: store.DayTail{Day: f.day.Day}, age: f.age}
 }
 
 // scanner is the columns that a folder reads, with their buffers.
@@ -180,16 +169,13 @@ func (f *folder) addSegment(t *track, seg *segment, s *scanner, i, j int) error 
 }
 
 func (f *folder) addInOrder(t *track, seg *segment) bool {
-	last := seg.times[len(seg.times)-1]
-	if !f.holds(last) {
+	if !f.day.Holds(seg.times[len(seg.times)-1]) {
 		return false
 	}
-	if last > f.now {
-		n, _ := slices.BinarySearch(seg.times, f.now+1)
+	if n := f.day.Admit(seg.times); n < len(seg.times) {
 		if !slices.IsSorted(seg.times) {
 			return false
 		}
-		f.withheld = min(f.withheld, seg.times[n])
 		if seg.times = seg.times[:n]; n == 0 {
 			return true
 		}
@@ -203,10 +189,9 @@ func (f *folder) hold(t *track, seg *segment) error {
 		switch {
 		case at == store.Null:
 			return errors.New("a row has no time")
-		case !f.holds(at):
-			return fmt.Errorf("a row's time, %s, is not in this folder's UTC day", fromMs(at).Format(time.RFC3339))
-		case at > f.now:
-			f.withheld = min(f.withheld, at)
+		case !f.day.Holds(at):
+			return fmt.Errorf("a row's time, %s, is not in this folder's UTC day", store.FromMillis(at).Format(time.RFC3339))
+		case f.day.Admit(seg.times[i:i+1]) == 0:
 		case at <= t.last:
 			return store.ErrRestart
 		default:
@@ -214,8 +199,4 @@ func (f *folder) hold(t *track, seg *segment) error {
 		}
 	}
 	return nil
-}
-
-func (f *folder) holds(at int64) bool {
-	return uint64(at-f.day.Start.Unix()*1000) < dayMs
 }

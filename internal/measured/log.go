@@ -111,7 +111,7 @@ func (l *Log) listPeriods(last int64) (periods map[int64]*period, problems []err
 				if periods[first] == nil {
 					periods[first] = &period{number: first, age: age}
 				}
-				periods[first].folders = append(periods[first].folders, &folder{region: region, day: day, age: age})
+				periods[first].folders = append(periods[first].folders, &folder{region: region, day: store.DayTail{Day: day}, age: age})
 			}
 		}
 	}
@@ -158,12 +158,4 @@ func (in *intervals) of(k key) int32 { return cmp.Or(in.byCheck[k], 60) }
 
 func dayNumber(t time.Time) int64 { return t.Unix() / daySeconds }
 
-// fromMs keeps zero as zero.
-func fromMs(ms int64) time.Time {
-	if ms == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(ms).UTC()
-}
-
-func fromUnix(s int64) time.Time { return fromMs(s * 1000) }
+func fromUnix(s int64) time.Time { return store.FromMillis(s * 1000) }

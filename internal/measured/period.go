@@ -48,7 +48,7 @@ func periodOf(day time.Time, now int64) (first int64, _ age) {
 // continues reports whether what was read of old can serve for p.
 func (p *period) continues(old *period, in *intervals) bool {
 	return p.age == old.age && old.fits(in) &&
-		slices.EqualFunc(p.folders, old.folders, func(a, b *folder) bool { return a.day == b.day })
+		slices.EqualFunc(p.folders, old.folders, func(a, b *folder) bool { return a.day.Day == b.day.Day })
 }
 
 func (s *summary) fits(in *intervals) bool { return s.assumed == "" || s.assumed == in.id }

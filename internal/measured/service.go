@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumbline/internal/config"
+	"plumbline/internal/store"
 )
 
 var bestToWorst = []State{
@@ -104,7 +105,7 @@ func (l *Log) narrate(c *Check, h *history, all []rounds, own bool, now time.Tim
 	if latest == nil {
 		return
 	}
-	c.AsOf = fromMs(h.heard)
+	c.AsOf = store.FromMillis(h.heard)
 	c.Expires = c.AsOf.Add(freshness(latest.interval))
 	fresh := !now.After(c.Expires)
 

@@ -2,12 +2,12 @@ package reported
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"plumbline/internal/feed/format"
+	"plumbline/internal/store"
 )
 
 // chronicle is every incident, maintenance and post that either of a feed's addresses has ever listed.
@@ -82,7 +82,7 @@ func (c *chronicle) begin(item *Item, f *format.Format) *entry {
 	} else {
 		event := cmp.Or(c.entries[key{kind: KindIncident, id: item.Parent}], c.entries[key{kind: KindMaintenance, id: item.Parent}])
 		if event == nil || event.told[!f.Retells] && slices.ContainsFunc(event.updates, func(u *entry) bool {
-			return !alike(u.format, f) && instant(u.Started).Sub(instant(item.Started)).Abs() < time.Minute
+			return !alike(u.format, f) && store.FromMillis(u.Started).Sub(store.FromMillis(item.Started)).Abs() < time.Minute
 		}) {
 			return nil
 		}
@@ -119,12 +119,12 @@ func (e *entry) revise(item *Item, f *format.Format) {
 	if alike(e.format, f) {
 		edit := func(field, from, to string) {
 			if from != to && from != "" {
-				e.edits = append(e.edits, Edit{instant(item.Time), field, from, to})
+				e.edits = append(e.edits, Edit{store.FromMillis(item.Time), field, from, to})
 			}
 		}
 		editTime := func(field string, from, to int64) {
 			if from != to && from != 0 && to != 0 {
-				edit(field, instant(from).Format(time.RFC3339), instant(to).Format(time.RFC3339))
+				edit(field, store.FromMillis(from).Format(time.RFC3339), store.FromMillis(to).Format(time.RFC3339))
 			}
 		}
 		edit("title", was.Name, e.Name)
@@ -151,7 +151,7 @@ func (c *chronicle) describe(s *Service, now time.Time) {
 	for _, e := range c.order {
 		if e.Kind == KindPost {
 			if e.unlisted == 0 || e.unlisted > horizon {
-				s.Posts = append(s.Posts, Post{e.ID, e.Name, webAddress(e.URL), e.Body, instant(e.Started), instant(e.firstSeen)})
+				s.Posts = append(s.Posts, Post{e.ID, e.Name, e.URL, e.Body, store.FromMillis(e.Started), store.FromMillis(e.firstSeen)})
 			}
 			continue
 		}
@@ -192,16 +192,16 @@ func (i *Item) phaseAt(at int64) format.Phase {
 func (e *entry) event(phase format.Phase) Event {
 	listed := e.unlisted == 0
 	event := Event{
-		ID: e.ID, Title: e.Name, URL: webAddress(e.URL), Words: e.Words, Impact: e.format.Label(e.Code), Level: e.format.Impact(e.Code),
+		ID: e.ID, Title: e.Name, URL: e.URL, Words: e.Words, Impact: e.format.Label(e.Code), Level: e.format.Impact(e.Code),
 		Open: listed && phase == format.Open, Planned: listed && phase == format.Planned, Resolved: phase == format.Closed,
-		Started: instant(e.Started), Ended: instant(e.Ended), FirstSeen: instant(e.firstSeen), SeenResolved: instant(e.seenClosed),
-		Unlisted: instant(e.unlisted), Edits: e.edits, Updates: make([]Update, len(e.updates)),
+		Started: store.FromMillis(e.Started), Ended: store.FromMillis(e.Ended), FirstSeen: store.FromMillis(e.firstSeen), SeenResolved: store.FromMillis(e.seenClosed),
+		Unlisted: store.FromMillis(e.unlisted), Edits: e.edits, Updates: make([]Update, len(e.updates)),
 	}
 	if e.Affects != "" {
 		event.Affects = strings.Split(e.Affects, "\n")
 	}
 	for i, u := range e.updates {
-		event.Updates[i] = Update{u.ID, u.Words, u.Body, instant(u.Started), instant(u.firstSeen), instant(u.unlisted), u.edits}
+		event.Updates[i] = Update{u.ID, u.Words, u.Body, store.FromMillis(u.Started), store.FromMillis(u.firstSeen), store.FromMillis(u.unlisted), u.edits}
 	}
 	slices.SortStableFunc(event.Updates, func(a, b Update) int { return cmp.Or(b.Time, b.FirstSeen).Compare(cmp.Or(a.Time, a.FirstSeen)) })
 	return event
@@ -211,12 +211,4 @@ func (e *entry) event(phase format.Phase) Event {
 func byUrgency(a, b Event) int {
 	rank := func(e Event) int { return slices.Index([]bool{e.Open, e.Planned, true}, true) }
 	return cmp.Or(rank(a)-rank(b), cmp.Or(b.Started, b.FirstSeen).Compare(cmp.Or(a.Started, a.FirstSeen)))
-}
-
-// webAddress keeps only what is safe to link to.
-func webAddress(s string) string {
-	if u, err := url.Parse(s); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
-		return s
-	}
-	return ""
 }

@@ -82,17 +82,13 @@ func (s *series) extend(run *Run, times []int64) (rest []int64) {
 
 // fetchDay is one day of the fetches table.
 type fetchDay struct {
-	store.Day
-	tail     store.Tail
+	store.DayTail
 	stamp    store.Stamp // once the day is over
 	services map[string]*series
 	problems []error
 
 	// loose holds every row, once one has been out of order, as after the clock was set back.
 	loose map[string][]fetchRun
-
-	// What was read holds while now is at least latest and less than withheld.
-	latest, withheld int64
 }
 
 // read takes in the files that are new, leaving out rows later than now.
@@ -101,17 +97,13 @@ func (d *fetchDay) read(now int64, changed map[string]bool) {
 		for id := range d.services {
 			changed[id] = true
 		}
-		d.services, d.latest, d.withheld = map[string]*series{}, 0, math.MaxInt64
+		d.services = map[string]*series{}
 		clear(d.loose)
 	}
-	if now < d.latest || now >= d.withheld {
-		d.tail = store.Tail{}
-		restart()
-	}
-	d.problems = d.tail.Read([]string{d.Dir}, restart, func(r *store.Reader) error {
+	d.problems = d.Read(now, restart, func(r *store.Reader) error {
 		return scanFetches(r, func(id string, role Role, res result, times []int64) error {
 			changed[id] = true
-			return d.add(id, role, res, times, now)
+			return d.add(id, role, res, times)
 		})
 	})
 	for id, rows := range d.loose {
@@ -123,18 +115,12 @@ func (d *fetchDay) read(now int64, changed map[string]bool) {
 	}
 }
 
-func (d *fetchDay) add(id string, role Role, res result, times []int64, now int64) error {
-	first, last := times[0], times[len(times)-1]
-	if start := d.Start.UnixMilli(); first < start || last >= start+dayMs {
+func (d *fetchDay) add(id string, role Role, res result, times []int64) error {
+	first := times[0]
+	if !d.Holds(first) || !d.Holds(times[len(times)-1]) {
 		return errors.New("a row's time is not in this folder's UTC day")
 	}
-	if last > now {
-		n, _ := slices.BinarySearch(times, now+1)
-		d.withheld, times = min(d.withheld, times[n]), times[:n]
-	}
-	if len(times) > 0 {
-		d.latest = max(d.latest, times[len(times)-1])
-	}
+	times = times[:d.Admit(times)]
 	switch {
 	case role != Current && new(res.row(id, role, first)).Concerns() != Current:
 	case d.loose != nil:

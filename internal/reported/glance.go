@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"plumbline/internal/feed/format"
+	"plumbline/internal/store"
 )
 
 // A Glance is one reading by itself, without what came before it.
@@ -45,7 +46,7 @@ func (g Glance) Judge(chosen []string, now time.Time) *Service {
 	c.note(l, changed, nil)
 	v := l.judge(chosen, c.listedEvents())
 	s := &Service{
-		Format: l.head.Format, AsOf: instant(l.time), Components: l.describe(chosen),
+		Format: l.head.Format, AsOf: store.FromMillis(l.time), Components: l.describe(chosen),
 		Level: v.level, Basis: v.basis, Words: v.words, Missing: v.missing,
 	}
 	c.describe(s, now)

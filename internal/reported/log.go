@@ -38,7 +38,7 @@ func (l *Log) Update(cat *config.Catalog, now time.Time) (changed map[string]boo
 	l.cat, changed = cat, map[string]bool{}
 	// Fetches come first: a reading is stored before the fetch that names it.
 	l.fetches, problems = follow(FetchesDir(l.workspace), l.fetches, now, changed,
-		func(day store.Day) *fetchDay { return &fetchDay{Day: day} },
+		func(day store.Day) *fetchDay { return &fetchDay{DayTail: store.DayTail{Day: day}} },
 		func(d *fetchDay, changed map[string]bool) { l.updateFetches(d, now, changed) })
 	readings, more := follow(ReadingsDir(l.workspace), l.readings, now, changed,
 		func(day store.Day) *readingDay { return &readingDay{Day: day} }, (*readingDay).read)
@@ -116,7 +116,7 @@ func (l *Log) updateFetches(d *fetchDay, now time.Time, changed map[string]bool)
 	path := filepath.Join(l.workspace, ".cache", "reported", filepath.Base(d.Dir))
 	cached := map[string][]byte{}
 	if d.services == nil && store.LoadSummary(path, stamp, &cached) {
-		d.services = make(map[string]*series, len(cached)) // d.withheld stays zero, so any later read starts afresh
+		d.services = make(map[string]*series, len(cached)) // the first read, if one follows, starts afresh
 		for id, runs := range cached {
 			d.services[id], changed[id] = &series{runs: unsafecast.Slice[fetchRun](runs)}, true
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"plumbline/internal/feed/format"
+	"plumbline/internal/store"
 )
 
 // wholeEvery bounds a chain of readings: the first change after this long is
@@ -107,10 +108,10 @@ func flatten(r *format.Reading) (items []Item, hashes map[key]uint64, digest int
 		for _, e := range events {
 			add(Item{
 				Kind: kind, ID: e.ID, Name: e.Title, Code: e.Code, Words: e.Words, Phase: e.Phase, URL: e.URL,
-				Started: millis(e.Started), Ended: millis(e.Ended), Affects: strings.Join(e.Affects, "\n"),
+				Started: store.Millis(e.Started), Ended: store.Millis(e.Ended), Affects: strings.Join(e.Affects, "\n"),
 			})
 			for _, u := range e.Updates {
-				add(Item{Kind: KindUpdate, ID: u.ID, Parent: e.ID, Words: u.Words, Started: millis(u.Time), Body: u.Body})
+				add(Item{Kind: KindUpdate, ID: u.ID, Parent: e.ID, Words: u.Words, Started: store.Millis(u.Time), Body: u.Body})
 			}
 		}
 	}
@@ -121,7 +122,7 @@ func flatten(r *format.Reading) (items []Item, hashes map[key]uint64, digest int
 	addEvents(KindIncident, r.Incidents)
 	addEvents(KindMaintenance, r.Maintenances)
 	for _, p := range r.Posts {
-		add(Item{Kind: KindPost, ID: p.ID, Name: p.Title, URL: p.URL, Started: millis(p.Time), Body: p.Body})
+		add(Item{Kind: KindPost, ID: p.ID, Name: p.Title, URL: p.URL, Started: store.Millis(p.Time), Body: p.Body})
 	}
 	return items, hashes, digest
 }
@@ -137,19 +138,4 @@ func (i *Item) hash() uint64 {
 	}
 	sum := sha256.Sum256(b)
 	return binary.BigEndian.Uint64(sum[:])
-}
-
-// millis and instant convert between times and columns, where zero is null.
-func millis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-func instant(ms int64) time.Time {
-	if ms == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(ms).UTC()
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"plumbline/internal/feed/format"
+	"plumbline/internal/store"
 )
 
 // Level is what a vendor's words come to.
@@ -88,7 +89,7 @@ type Component struct {
 // stopped listing without closing it is neither Open, Planned nor Resolved.
 type Event struct {
 	ID, Title string
-	URL       string // http or https, or empty
+	URL       string // as given: it may be empty, or unsafe to link to
 	Words     string // how far it has got, such as "monitoring"
 	Impact    string // such as "critical"; may be empty
 	Level     Level  // of Impact
@@ -172,6 +173,6 @@ func (rs Runs) First(from, to time.Time) (time.Time, bool) {
 	if i == len(rs) {
 		return time.Time{}, false
 	}
-	first := instant(rs[i].at(rs[i].before(from.UnixMilli())))
+	first := store.FromMillis(rs[i].at(rs[i].before(from.UnixMilli())))
 	return first, first.Before(to)
 }

@@ -278,7 +278,7 @@ func TestRunsKeepEachFetchsTimeToHalfASecond(t *testing.T) {
 	v.fetched(fetches[:800]...)
 	s := v.report(2000)
 	for _, f := range fetches {
-		at := instant(f.Time)
+		at := store.FromMillis(f.Time)
 		if _, found := s.AllClear.First(at.Add(-501*time.Millisecond), at.Add(502*time.Millisecond)); !found {
 			t.Fatalf("no fetch near %v", at)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"plumbline/internal/config"
 	"plumbline/internal/feed/format"
+	"plumbline/internal/store"
 )
 
 // Service says what a service's vendor has told us as of now, which must be
@@ -92,7 +93,7 @@ func (t *timeline) add(run *fetchRun) {
 		state, cause = FeedUnreadable, CauseDamage
 	}
 	if state != t.Feed {
-		t.FeedSince = instant(run.First)
+		t.FeedSince = store.FromMillis(run.First)
 	}
 	t.Feed, t.Cause, t.Status = state, cause, int(run.status)
 	if state != FeedOK {
@@ -100,7 +101,7 @@ func (t *timeline) add(run *fetchRun) {
 		t.last = run.Last
 		return
 	}
-	t.AsOf, t.Basis, t.Words, t.Missing = instant(run.Last), t.verdict.basis, t.verdict.words, t.verdict.missing
+	t.AsOf, t.Basis, t.Words, t.Missing = store.FromMillis(run.Last), t.verdict.basis, t.verdict.words, t.verdict.missing
 	// The clock may change what a reading means, and the fetches of a run may be too far apart to join.
 	if len(t.verdict.timed) == 0 && run.Last-run.First <= int64(run.Count-1)*(t.freshness-2*slackMs) {
 		t.extend(run.Run)
@@ -121,7 +122,7 @@ func (t *timeline) extend(run Run) {
 	if !t.open {
 		return
 	}
-	next := Stretch{From: instant(run.First), Level: v.level, Words: v.words, AllClear: allClear}
+	next := Stretch{From: store.FromMillis(run.First), Level: v.level, Words: v.words, AllClear: allClear}
 	if allClear && run.Last > t.horizon() {
 		t.AllClear = append(t.AllClear, run)
 	}
@@ -136,7 +137,7 @@ func (t *timeline) extend(run Run) {
 // close ends the last stretch at a given time, or when it expired.
 func (t *timeline) close(at int64) {
 	if t.open {
-		t.Timeline[len(t.Timeline)-1].To, t.open = instant(min(at, t.last+t.freshness)), false
+		t.Timeline[len(t.Timeline)-1].To, t.open = store.FromMillis(min(at, t.last+t.freshness)), false
 	}
 }
 
@@ -144,14 +145,14 @@ func (t *timeline) horizon() int64 { return t.now - RecentDays*dayMs }
 
 func (t *timeline) finish() {
 	t.close(t.now)
-	horizon := instant(t.horizon())
+	horizon := store.FromMillis(t.horizon())
 	if t.Timeline = slices.DeleteFunc(t.Timeline, func(s Stretch) bool { return !s.To.After(horizon) }); len(t.Timeline) > 0 && t.Timeline[0].From.Before(horizon) {
 		t.Timeline[0].From = horizon
 	}
 	if !t.AsOf.IsZero() {
-		t.Expires = instant(t.AsOf.UnixMilli() + t.freshness)
+		t.Expires = store.FromMillis(t.AsOf.UnixMilli() + t.freshness)
 	}
-	if t.Feed == FeedOK && instant(t.now).After(t.Expires) {
+	if t.Feed == FeedOK && store.FromMillis(t.now).After(t.Expires) {
 		t.Feed, t.FeedSince = FeedStale, t.Expires
 	}
 	if t.Feed == FeedOK {

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -46,4 +47,20 @@ func (e *encoder[T]) Write(rows []T) (written int, err error) {
 	}
 	n, err := e.GenericWriter.Write(rows[written:])
 	return written + n, err
+}
+
+// Millis turns a time into the value of an optional column, in which zero is null.
+func Millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+// FromMillis undoes Millis, in UTC.
+func FromMillis(ms int64) time.Time {
+	if ms == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms).UTC()
 }
