@@ -95,6 +95,9 @@ func outage(service int, day time.Time) (from, to time.Time) {
 	return from, from.Add(time.Duration(2+random.IntN(58)) * time.Minute)
 }
 
+// roundTrip is the distance from a region to a service, in milliseconds.
+func roundTrip(service, region int) float64 { return float64(8 + (service*37+region*53)%120) }
+
 // rows makes a region's rows for a stretch of one day. Every timing has
 // log-normal noise of its own, and one row in 2,000 is a stray timeout.
 func (f fleet) rows(region int, from, to time.Time) []measured.Row {
@@ -105,7 +108,7 @@ func (f fleet) rows(region int, from, to time.Time) []measured.Row {
 	ok, unavailable := new(int32(200)), new(int32(503))
 	rows := make([]measured.Row, 0, f.services*int(to.Sub(from)/f.interval))
 	for service := range f.services {
-		id, trip := serviceID(service), float64(8+(service*37+region*53)%120)
+		id, trip := serviceID(service), roundTrip(service, region)
 		downFrom, downTo := outage(service, from.Truncate(24*time.Hour))
 		for at := from.Add(f.interval / time.Duration(f.services) * time.Duration(service)); at.Before(to); at = at.Add(f.interval) {
 			row := measured.Row{

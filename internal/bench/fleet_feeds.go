@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -11,9 +12,9 @@ import (
 	"plumbline/internal/store"
 )
 
-// writeFeeds records a fetch of each service's feed at each interval, a few
-// milliseconds late. A vendor has 20 components, and reports each outage of five
-// minutes or more, five minutes in, with an update every ten.
+// writeFeeds records fetches of each service's feed, an interval and a noisy answer
+// time apart, as the floor has them. A vendor has 20 components, and reports each
+// outage of five minutes or more, five minutes in, with an update every ten.
 func (f fleet) writeFeeds(dir string) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	recorders := make([]reported.Recorder, f.services)
@@ -25,7 +26,7 @@ func (f fleet) writeFeeds(dir string) error {
 			r.Service, r.Role = serviceID(service), reported.Current
 			from, to := outage(service, day)
 			last := -1
-			for at := day; at.Before(day.AddDate(0, 0, 1)); at = at.Add(f.interval + time.Duration(random.IntN(4))*time.Millisecond) {
+			for at := day; at.Before(day.AddDate(0, 0, 1)); at = at.Add(f.interval + answerTime(random, service)) {
 				updates := 0
 				if at.After(from.Add(5*time.Minute)) && at.Before(to) {
 					updates = 1 + int(at.Sub(from)/(10*time.Minute))
@@ -44,6 +45,11 @@ func (f fleet) writeFeeds(dir string) error {
 		}
 	}
 	return nil
+}
+
+func answerTime(random *rand.Rand, service int) time.Duration {
+	trip := roundTrip(service, 0)
+	return time.Duration(2*trip+(trip+40)*math.Exp(0.3*random.NormFloat64())) * time.Millisecond
 }
 
 func vendorReading(started time.Time, updates int) *format.Reading {
