@@ -108,7 +108,7 @@ func saying(level reported.Level, words string) *reported.Service {
 		Timeline: []reported.Stretch{{From: from, To: noon, Level: level, Words: words, AllClear: allClear}},
 	}
 	if allClear {
-		r.AllClear = reported.Runs{{First: from.UnixMilli(), Last: noon.UnixMilli(), Count: 30*24*60 + 1}}
+		r.AllClear = reported.Runs{{First: from.UnixMilli(), Last: noon.UnixMilli(), Count: 30*24*60 + 1, Step: 60_000}}
 	}
 	return r
 }

@@ -169,17 +169,12 @@ func (f *folder) addSegment(t *track, seg *segment, s *scanner, i, j int) error 
 }
 
 func (f *folder) addInOrder(t *track, seg *segment) bool {
-	if !f.day.Holds(seg.times[len(seg.times)-1]) {
-		return false
+	n, ok := f.day.AdmitInOrder(seg.times)
+	if !ok || n == 0 {
+		return ok
 	}
-	if n := f.day.Admit(seg.times); n < len(seg.times) {
-		if !slices.IsSorted(seg.times) {
-			return false
-		}
-		if seg.times = seg.times[:n]; n == 0 {
-			return true
-		}
-		seg.certs, seg.timings[totalMs] = seg.certs[:n], seg.timings[totalMs][:n]
+	if n < len(seg.times) {
+		seg.times, seg.certs, seg.timings[totalMs] = seg.times[:n], seg.certs[:n], seg.timings[totalMs][:n]
 	}
 	return t.add(seg)
 }
@@ -191,7 +186,7 @@ func (f *folder) hold(t *track, seg *segment) error {
 			return errors.New("a row has no time")
 		case !f.day.Holds(at):
 			return fmt.Errorf("a row's time, %s, is not in this folder's UTC day", store.FromMillis(at).Format(time.RFC3339))
-		case f.day.Admit(seg.times[i:i+1]) == 0:
+		case !f.day.Admit(at):
 		case at <= t.last:
 			return store.ErrRestart
 		default:

@@ -3,6 +3,8 @@ package measured
 import (
 	"cmp"
 	"slices"
+
+	"plumbline/internal/store"
 )
 
 // key names a check.
@@ -69,7 +71,7 @@ func (t *track) add(s *segment) (inOrder bool) {
 			end = floor(at, step) + step
 			t.runs = append(t.runs, run{start: uint32((end - step) / 1000), interval: s.interval, finding: s.finding})
 		}
-		n := punctual(times[1:], end, step)
+		n := store.OnBeat(times[1:], end, step, step)
 		last, end, times = times[n], end+int64(n)*step, times[n+1:]
 	}
 	t.endRun(end)
@@ -84,20 +86,6 @@ func (t *track) add(s *segment) (inOrder bool) {
 		t.detail.add(s)
 	}
 	return true
-}
-
-// punctual counts the rows that fall one in each round from start on, as nearly all do.
-// On its own, its loop stays in registers.
-//
-//go:noinline
-func punctual(times []int64, start, step int64) int {
-	for i, at := range times {
-		if uint64(at-start) >= uint64(step) {
-			return i
-		}
-		start += step
-	}
-	return len(times)
 }
 
 func (t *track) endRun(end int64) {

@@ -118,14 +118,14 @@ func (l *Log) updateFetches(d *fetchDay, now time.Time, changed map[string]bool)
 	if d.services == nil && store.LoadSummary(path, stamp, &cached) {
 		d.services = make(map[string]*series, len(cached)) // the first read, if one follows, starts afresh
 		for id, runs := range cached {
-			d.services[id], changed[id] = &series{runs: unsafecast.Slice[fetchRun](runs)}, true
+			d.services[id], changed[id] = new(series(unsafecast.Slice[fetchRun](runs))), true
 		}
 		return
 	}
 	if d.read(now.UnixMilli(), changed); d.problems == nil {
 		clear(cached)
 		for id, s := range d.services {
-			cached[id] = unsafecast.Slice[byte](s.runs)
+			cached[id] = unsafecast.Slice[byte](*s)
 		}
 		store.SaveSummary(path, stamp, cached)
 	}

@@ -79,7 +79,7 @@ func scanItems(r *store.Reader, add func(id string, items []Item)) error {
 	number := func(name string) func(int) int32 { return use(name, store.Int).Int }
 	moment := func(name string) func(int) int64 {
 		c := use(name, store.Time)
-		return func(i int) int64 { return max(c.Times(i, i+1)[0], 0) }
+		return func(i int) int64 { return max(c.Time(i), 0) }
 	}
 	var (
 		service                       = use("service", store.Text)

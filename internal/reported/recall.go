@@ -30,7 +30,7 @@ func LastFetches(workspace string, since, now time.Time) map[Address]Fetch {
 		}
 		new(store.Tail).Read([]string{day.Dir}, func() {}, func(r *store.Reader) error {
 			return scanFetches(r, func(id string, role Role, res result, times []int64) error {
-				f := res.row(id, role, times[len(times)-1])
+				f := res.row(id, role, slices.Max(times))
 				if a := (Address{id, f.Concerns()}); f.Time > last[a].Time {
 					last[a] = f
 				}

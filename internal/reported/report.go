@@ -1,11 +1,9 @@
 package reported
 
 import (
-	"sort"
 	"time"
 
 	"plumbline/internal/feed/format"
-	"plumbline/internal/store"
 )
 
 // Level is what a vendor's words come to.
@@ -143,36 +141,4 @@ type Stretch struct {
 	Level    Level
 	Words    string
 	AllClear bool // operational, with no open incident and no running maintenance
-}
-
-// Run is Count evenly spaced fetches. Times are Unix milliseconds.
-type Run struct {
-	First, Last int64
-	Count       int32
-}
-
-// at is the time of the run's nth fetch.
-func (r Run) at(n int) int64 {
-	if n == 0 {
-		return r.First
-	}
-	return r.First + (r.Last-r.First)*int64(n)/int64(r.Count-1)
-}
-
-// before counts the run's fetches that came before t.
-func (r Run) before(t int64) int {
-	return sort.Search(int(r.Count), func(n int) bool { return r.at(n) >= t })
-}
-
-// Runs is a series of fetches, oldest first.
-type Runs []Run
-
-// First is the time of the first fetch from from up to to, if there was one.
-func (rs Runs) First(from, to time.Time) (time.Time, bool) {
-	i := sort.Search(len(rs), func(i int) bool { return rs[i].Last >= from.UnixMilli() })
-	if i == len(rs) {
-		return time.Time{}, false
-	}
-	first := store.FromMillis(rs[i].at(rs[i].before(from.UnixMilli())))
-	return first, first.Before(to)
 }

@@ -25,9 +25,9 @@ func (l *Log) Service(svc *config.Service, now time.Time) *Service {
 	}
 	s.Feed = FeedUnread
 	for _, d := range l.fetches {
-		if series := d.services[svc.ID]; series != nil {
-			for i := range series.runs {
-				t.add(&series.runs[i])
+		if runs := d.services[svc.ID]; runs != nil {
+			for i := range *runs {
+				t.add(&(*runs)[i])
 			}
 		}
 	}
@@ -103,12 +103,12 @@ func (t *timeline) add(run *fetchRun) {
 	}
 	t.AsOf, t.Basis, t.Words, t.Missing = store.FromMillis(run.Last), t.verdict.basis, t.verdict.words, t.verdict.missing
 	// The clock may change what a reading means, and the fetches of a run may be too far apart to join.
-	if len(t.verdict.timed) == 0 && run.Last-run.First <= int64(run.Count-1)*(t.freshness-2*slackMs) {
+	if len(t.verdict.timed) == 0 && int64(run.Step)+2*slackMs <= t.freshness {
 		t.extend(run.Run)
 		return
 	}
 	for n := range int(run.Count) {
-		t.extend(Run{run.at(n), run.at(n), 1})
+		t.extend(Run{First: run.at(n), Last: run.at(n), Count: 1})
 	}
 }
 

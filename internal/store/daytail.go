@@ -6,7 +6,7 @@ import (
 )
 
 // DayTail follows one day's files as they stood at a moment: its reader leaves
-// out later rows, by passing all times through Admit. It starts again when the
+// out later rows, by passing all times through Admit or AdmitInOrder. It starts again when the
 // moment moves back past a row that was let in, or on past one that was not.
 type DayTail struct {
 	Day
@@ -27,17 +27,27 @@ func (d *DayTail) Read(now int64, restart func(), read func(*Reader) error) (pro
 	return d.tail.Read([]string{d.Dir}, again, read)
 }
 
-// Admit counts how many of some times, which are in order, are not later than now.
-func (d *DayTail) Admit(times []int64) int {
-	n := len(times)
-	if times[n-1] > d.now {
-		n, _ = slices.BinarySearch(times, d.now+1)
-		d.withheld = min(d.withheld, times[n])
+// Admit reports whether a time is not later than now.
+func (d *DayTail) Admit(at int64) bool {
+	if at > d.now {
+		d.withheld = min(d.withheld, at)
+		return false
 	}
-	if n > 0 {
-		d.latest = max(d.latest, times[n-1])
+	d.latest = max(d.latest, at)
+	return true
+}
+
+// AdmitInOrder counts the times that are not later than now. The caller must
+// check that those are in order; it fails if the rest are not, or the day does not hold them.
+func (d *DayTail) AdmitInOrder(times []int64) (n int, ok bool) {
+	last := times[len(times)-1]
+	if ok = d.Holds(times[0]) && d.Holds(last); d.Admit(last) {
+		return len(times), ok
 	}
-	return n
+	n, _ = slices.BinarySearch(times, d.now+1)
+	d.Admit(times[max(n-1, 0)])
+	d.Admit(times[n])
+	return n, ok && slices.IsSorted(times)
 }
 
 // Holds reports whether a time, in Unix milliseconds, falls within the day.

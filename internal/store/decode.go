@@ -25,11 +25,11 @@ type decoder struct {
 
 	// The current page.
 	rows    int
-	values  []int32 // integers, or positions in words or, if indexed, in numbers
-	times   []int64
+	values  []int32 // integers or, for text and while indexed, positions in the dictionary
+	times   []int64 // unless indexed
 	indexed bool
 
-	// The chunk's dictionary.
+	// The chunk's dictionary. Each list starts with a null, which is at position -1.
 	words   []string
 	numbers []int32
 	moments []int64
@@ -69,11 +69,11 @@ func (d *decoder) open(name string, kind Kind, chunk parquet.ColumnChunk) error 
 		return fmt.Errorf("column %s is of type %s, not %s", name, typ, [...]string{"integer", "string", "timestamp"}[kind])
 	case !fits:
 	case same && kind == Text:
-		d.constant, d.words = 0, append(d.words[:0], least.String())
+		d.constant, d.words = 0, append(d.words, least.String())
 	case same && kind == Int && least.Kind() == parquet.Int32:
 		d.constant = least.Int32()
 	default:
-		d.pages, d.dict, d.words = chunk.Pages(), nil, d.words[:0]
+		d.pages, d.dict = chunk.Pages(), nil
 		clear(d.codes)
 	}
 	return nil
@@ -106,30 +106,15 @@ func (d *decoder) nextPage(kind Kind) (err error) {
 	if dict != nil && dict != d.dict {
 		d.readDictionary(kind, dict)
 	}
-	d.indexed = dict != nil && kind == Int
-
-	switch {
-	case kind == Time && dict != nil:
-		d.longs = lookUp(d.longs, d.moments, data.Int32())
-		d.times = d.longs
+	switch d.indexed = dict != nil; {
+	case d.indexed:
+		d.values = withNulls(&d.full, data.Int32(), d.page)
 	case kind == Time:
-		d.times = d.milliseconds(&d.longs, data)
-	case dict != nil:
-		d.values = data.Int32()
+		d.times = withNulls(&d.all, d.milliseconds(&d.longs, data), d.page)
 	case kind == Int:
-		d.values = integers(&d.ints, data)
+		d.values = withNulls(&d.full, integers(&d.ints, data), d.page)
 	default:
-		d.values = d.intern(data)
-	}
-	if levels := d.page.DefinitionLevels(); d.page.NumNulls() > 0 && kind == Time {
-		d.times = spread(&d.all, d.times, levels)
-	} else if d.page.NumNulls() > 0 {
-		d.values = spread(&d.full, d.values, levels)
-	}
-	if kind == Time {
-		d.times = d.times[:d.rows:len(d.times)]
-	} else {
-		d.values = d.values[:d.rows:len(d.values)]
+		d.values = withNulls(&d.full, d.intern(data), d.page)
 	}
 	return nil
 }
@@ -138,13 +123,13 @@ func (d *decoder) readDictionary(kind Kind, dict parquet.Dictionary) {
 	d.dict = dict
 	switch data := dict.Page().Data(); kind {
 	case Int:
-		d.numbers = integers(new([]int32), data)
+		d.numbers = append(append(d.numbers[:0], Null), integers(&d.ints, data)...)
 	case Time:
-		d.moments = d.milliseconds(new([]int64), data)
+		d.moments = append(append(d.moments[:0], Null), d.milliseconds(&d.longs, data)...)
 	case Text:
 		text, offsets := data.ByteArray()
 		all := string(text)
-		d.words = d.words[:0]
+		d.words = d.words[:1]
 		clear(d.codes)
 		for i := range len(offsets) - 1 {
 			d.words = append(d.words, all[offsets[i]:offsets[i+1]])
@@ -152,15 +137,15 @@ func (d *decoder) readDictionary(kind Kind, dict parquet.Dictionary) {
 	}
 }
 
-// resolve replaces the page's dictionary positions with the numbers that they stand for.
-func (d *decoder) resolve() {
-	values, numbers := d.values, d.numbers
-	for i, v := range values {
-		if v != Null {
-			values[i] = numbers[v]
-		}
+// lookUp fills out with what some positions in a dictionary stand for.
+//
+//go:noinline
+func lookUp[V any](out, dict []V, positions []int32) []V {
+	out = out[:len(positions)]
+	for i, p := range positions {
+		out[i] = dict[p+1]
 	}
-	d.indexed = false
+	return out
 }
 
 func (d *decoder) intern(data encoding.Values) []int32 {
@@ -172,11 +157,11 @@ func (d *decoder) intern(data encoding.Values) []int32 {
 	code, known := int32(0), false
 	for i := range len(offsets) - 1 {
 		word := text[offsets[i]:offsets[i+1]]
-		if !known || d.words[code] != string(word) {
+		if !known || d.words[code+1] != string(word) {
 			if code, known = d.codes[string(word)]; !known {
-				code, known = int32(len(d.words)), true
+				code, known = int32(len(d.words))-1, true
 				d.words = append(d.words, string(word))
-				d.codes[d.words[code]] = code
+				d.codes[d.words[code+1]] = code
 			}
 		}
 		d.ints = append(d.ints, code)
@@ -237,16 +222,12 @@ func narrow[V int64 | float32 | float64](scratch *[]int32, values []V) []int32 {
 	return out
 }
 
-func lookUp(out, dict []int64, positions []int32) []int64 {
-	out = resize(&out, len(positions))
-	for i, p := range positions {
-		out[i] = dict[p]
+// withNulls returns one value for each row of a page: Null where it has none, or else the next of values.
+func withNulls[V int32 | int64](scratch *[]V, values []V, page parquet.Page) []V {
+	if page.NumNulls() == 0 {
+		return values[:page.NumValues():len(values)]
 	}
-	return out
-}
-
-// spread returns values with Null put in wherever the definition level is zero.
-func spread[V int32 | int64](scratch *[]V, values []V, levels []byte) []V {
+	levels := page.DefinitionLevels()
 	out := resize(scratch, len(levels))
 	for i := 0; i < len(levels); {
 		if levels[i] == 0 {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -76,7 +75,7 @@ func (r *Reader) scanGroup(group parquet.RowGroup, columns []*Column, batch func
 }
 
 func (c *Column) start(f *parquet.File, group parquet.RowGroup) error {
-	c.offset, c.rows, c.constant = 0, 0, Null
+	c.offset, c.rows, c.constant, c.words = 0, 0, Null, append(c.words[:0], "")
 	leaf, ok := f.Schema().Lookup(c.Name)
 	if ok && leaf.MaxRepetitionLevel == 0 {
 		return c.open(c.Name, c.Kind, group.ColumnChunks()[leaf.ColumnIndex])
@@ -95,8 +94,8 @@ func (c *Column) start(f *parquet.File, group parquet.RowGroup) error {
 // Int returns the value of an Int column in row i of the batch, or Null.
 func (c *Column) Int(i int) int32 {
 	v := c.values[c.offset+i]
-	if c.indexed && v != Null {
-		return c.numbers[v]
+	if c.indexed {
+		return c.numbers[v+1]
 	}
 	return v
 }
@@ -104,47 +103,72 @@ func (c *Column) Int(i int) int32 {
 // Ints returns the values of an Int column in rows i up to j. They are valid during the batch.
 func (c *Column) Ints(i, j int) []int32 {
 	if c.indexed {
-		c.resolve()
+		c.values, c.indexed = lookUp(c.values, c.numbers, c.values), false
 	}
 	return c.values[c.offset+i : c.offset+j]
 }
 
 // Text returns the value of a Text column in row i. Null is the empty string.
-func (c *Column) Text(i int) string {
-	if v := c.values[c.offset+i]; v != Null {
-		return c.words[v]
+func (c *Column) Text(i int) string { return c.words[c.values[c.offset+i]+1] }
+
+// Time returns the value of a Time column in row i, in Unix milliseconds or Null.
+func (c *Column) Time(i int) int64 {
+	if c.indexed {
+		return c.moments[c.values[c.offset+i]+1]
 	}
-	return ""
+	return c.times[c.offset+i]
 }
 
-// Times returns the values of a Time column in rows i up to j, in Unix
-// milliseconds or Null. They are valid during the batch.
-func (c *Column) Times(i, j int) []int64 { return c.times[c.offset+i : c.offset+j] }
+// Times is to Time as Ints is to Int.
+func (c *Column) Times(i, j int) []int64 {
+	if c.indexed {
+		c.times, c.indexed = lookUp(resize(&c.all, c.rows), c.moments, c.values), false
+	}
+	return c.times[c.offset+i : c.offset+j]
+}
 
-// RunEnd returns a row after i, at most limit, up to which an Int or Text
-// column keeps its value. Within a batch, i must not fall from call to call.
+// RunEnd returns a row after i, at most limit, up to which the column keeps
+// its value. Within a batch, i must not fall from call to call.
 func (c *Column) RunEnd(i, limit int) int {
-	if i += c.offset; i >= c.runEnd {
-		if c.runEnd = c.rows; c.pages != nil {
-			c.runEnd = i + runLength(c.values[i:])
-		}
+	switch i += c.offset; {
+	case i < c.runEnd:
+	case c.pages == nil:
+		c.runEnd = c.rows
+	case c.Kind == Time && !c.indexed:
+		c.runEnd = i + runLength(c.times[i:])
+	default:
+		c.runEnd = i + runLength(c.values[i:])
 	}
 	return min(c.runEnd-c.offset, limit)
 }
 
-func runLength(v []int32) int {
+func runLength[V int32 | int64](v []V) int {
 	const stride = 64 // arrays are compared with vector instructions
 	n := 1
 	if len(v) == 1 || v[1] != v[0] {
 		return n
 	}
-	for n+stride <= len(v) && *(*[stride]int32)(v[n-1:]) == *(*[stride]int32)(v[n:]) {
+	for n+stride <= len(v) && *(*[stride]V)(v[n-1:]) == *(*[stride]V)(v[n:]) {
 		n += stride
 	}
-	if i := slices.IndexFunc(v[n:], func(x int32) bool { return x != v[0] }); i >= 0 {
-		return n + i
+	for n < len(v) && v[n] == v[0] {
+		n++
 	}
-	return len(v)
+	return n
+}
+
+// OnBeat counts the first times that fall one in each of a series of windows,
+// which start step apart from start on. Scheduled rows nearly all do.
+//
+//go:noinline
+func OnBeat(times []int64, start, step, width int64) int {
+	for i, at := range times { // on its own, this loop stays in registers
+		if uint64(at-start) >= uint64(width) {
+			return i
+		}
+		start += step
+	}
+	return len(times)
 }
 
 func verifyChunk(chunk parquet.ColumnChunk, rows int64) error {
