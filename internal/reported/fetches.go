@@ -20,14 +20,14 @@ var (
 
 // result is what came of a fetch. It holds no pointer, so that it can be cached as it lies in memory.
 type result struct {
-	reading        int64
-	status         int16 // zero if it was read
-	outcome, cause uint8 // positions in outcomes and causes
+	Reading        int64
+	Status         int16 // zero if it was read
+	Outcome, Cause uint8 // positions in outcomes and causes
 }
 
 // row returns a fetch that had this result.
 func (r result) row(service string, role Role, at int64) Fetch {
-	return Fetch{at, service, role, outcomes[r.outcome], causes[r.cause], int32(r.status), max(r.reading, 0)}
+	return Fetch{at, service, role, outcomes[r.Outcome], causes[r.Cause], int32(r.Status), max(r.Reading, 0)}
 }
 
 // fetchDay is one day of the fetches table.
@@ -104,11 +104,11 @@ func scanFetches(r *store.Reader, add func(id string, role Role, res result, tim
 			if outcome < 0 {
 				return fmt.Errorf("a row's outcome is %q, which is none of %v", c.outcome.Text(i), outcomes)
 			}
-			res := result{outcome: uint8(outcome), reading: c.reading.Time(i)}
+			res := result{Outcome: uint8(outcome), Reading: c.reading.Time(i)}
 			if outcomes[outcome] != Read {
 				j = c.status.RunEnd(i, c.cause.RunEnd(i, j))
-				res.cause = uint8(max(slices.Index(causes, Cause(c.cause.Text(i))), 0))
-				res.status = int16(min(max(c.status.Int(i), 0), 999))
+				res.Cause = uint8(max(slices.Index(causes, Cause(c.cause.Text(i))), 0))
+				res.Status = int16(min(max(c.status.Int(i), 0), 999))
 			}
 			if err := add(c.service.Text(i), Role(c.role.Text(i)), res, c.time.Times(i, j)); err != nil {
 				return err

@@ -46,8 +46,8 @@ func (g Glance) Judge(chosen []string, now time.Time) *Service {
 	c.note(l, changed, nil)
 	v := l.judge(chosen, c.listedEvents())
 	s := &Service{
-		Format: l.head.Format, AsOf: store.FromMillis(l.time), Components: l.describe(chosen),
-		Level: v.level, Basis: v.basis, Words: v.words, Missing: v.missing,
+		Format: l.Head.Format, AsOf: store.FromMillis(l.Time), Components: l.describe(chosen),
+		Level: v.Level, Basis: v.Basis, Words: v.Words, Missing: v.Missing,
 	}
 	c.describe(s, now)
 	return s

@@ -91,7 +91,7 @@ func (c *chain) follow(rows []Item, keep func(*Item)) (more bool) {
 	}
 	for i := range rows {
 		item := &rows[i]
-		if k := item.key(); !c.decided[k] && !c.dropped[k.event] {
+		if k := item.key(); !c.decided[k] && !c.dropped[k.Event] {
 			if c.decided[k] = true; item.Listed {
 				keep(item)
 			}

@@ -31,15 +31,15 @@ type Recorder struct {
 
 // key identifies a thing across readings.
 type key struct {
-	kind      Kind
-	event, id string // event is set for an update
+	Kind      Kind
+	Event, ID string // Event is set for an update
 }
 
 func (i *Item) key() key {
 	if i.Kind == KindUpdate {
 		return key{i.Kind, i.Parent, i.ID}
 	}
-	return key{kind: i.Kind, id: i.ID}
+	return key{Kind: i.Kind, ID: i.ID}
 }
 
 // Record returns the rows for a fetch, made at the given time, that was read as
@@ -79,15 +79,15 @@ func (r *Recorder) differences(items []Item, hashes map[key]uint64) []Item {
 	})
 	maps.DeleteFunc(r.hashes, func(k key, _ uint64) bool { _, listed := hashes[k]; return listed })
 	for _, k := range slices.SortedFunc(maps.Keys(r.hashes), compareKeys) {
-		if k.kind != KindUpdate || hashes[key{kind: KindIncident, id: k.event}] != 0 || hashes[key{kind: KindMaintenance, id: k.event}] != 0 {
-			items = append(items, Item{Kind: k.kind, Parent: k.event, ID: k.id})
+		if k.Kind != KindUpdate || hashes[key{Kind: KindIncident, ID: k.Event}] != 0 || hashes[key{Kind: KindMaintenance, ID: k.Event}] != 0 {
+			items = append(items, Item{Kind: k.Kind, Parent: k.Event, ID: k.ID})
 		}
 	}
 	return items
 }
 
 func compareKeys(a, b key) int {
-	return slices.Compare([]string{string(a.kind), a.event, a.id}, []string{string(b.kind), b.event, b.id})
+	return slices.Compare([]string{string(a.Kind), a.Event, a.ID}, []string{string(b.Kind), b.Event, b.ID})
 }
 
 // flatten lists a reading as items, head first, with a hash of each and a digest

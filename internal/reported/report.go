@@ -49,11 +49,10 @@ const RecentDays = 90
 // Service is everything one vendor has told us. All times are UTC, and all text
 // is the vendor's. When Feed is not ok, the rest is the last reading, as of AsOf.
 type Service struct {
-	Feed      FeedState
-	Cause     Cause     // why the feed is unreadable or stopped, or CauseComponent
-	Status    int       // the HTTP status behind that, or zero
-	FeedSince time.Time // when a Feed other than ok began; may be zero
-	Missing   []string  // chosen components that the feed does not list
+	Feed    FeedState
+	Cause   Cause    // why the feed is unreadable or stopped, or CauseComponent
+	Status  int      // the HTTP status behind that, or zero
+	Missing []string // chosen components that the feed does not list
 
 	AsOf    time.Time // of the last fetch that was read; zero if none was
 	Expires time.Time // when Level is no longer known unless new rows come
