@@ -156,7 +156,7 @@ func outages(check *measured.Check) []span {
 // up returns the times in which a check was up. A silence between two such
 // times is part of them if the first was still fresh when the second began.
 func up(check *measured.Check, freshness time.Duration) []span {
-	var spans []span
+	spans := make([]span, 0, len(check.Stretches)/2+1)
 	wasUp := false
 	for _, s := range check.Stretches {
 		switch last := len(spans) - 1; {

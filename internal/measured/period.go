@@ -71,9 +71,8 @@ func (p *period) update(workspace string, in *intervals, now time.Time) {
 	cache := func(day int64) string {
 		return filepath.Join(workspace, ".cache", "measured", fromUnix(day*daySeconds).Format(time.DateOnly))
 	}
-	var cached cachedSummary
-	if store.LoadSummary(cache(p.number), stamp, &cached) && cached.summary().fits(in) {
-		p.summary, p.problems = cached.summary(), nil
+	if cached := loadSummary(cache(p.number), stamp); cached != nil && cached.fits(in) {
+		p.summary, p.problems = cached, nil
 	} else {
 		p.summary = nil
 		p.read(in, now)
@@ -83,7 +82,7 @@ func (p *period) update(workspace string, in *intervals, now time.Time) {
 			}
 		}
 		if len(p.problems) == 0 {
-			store.SaveSummary(cache(p.number), stamp, p.toCache())
+			p.save(cache(p.number), stamp)
 		}
 	}
 	if p.changed = p.keys; old != nil {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"plumbline/internal/store"
+
 	"github.com/parquet-go/bitpack/unsafecast"
 )
 
@@ -98,26 +100,28 @@ func (s *summary) find(k key) (Latency, []regionPart) {
 	return c.latency, s.tracks[c.from:c.to]
 }
 
-// cachedSummary is a summary in a form that gob copies whole. Only the program that wrote one reads it.
-type cachedSummary struct {
-	Regions              []string
-	Keys                 []key
-	Checks, Tracks, Runs []byte
-	Assumed              string
+// names is the part of a summary that is not cached as it lies in memory.
+type names struct {
+	Regions []string
+	Keys    []key
+	Assumed string
 }
 
-func (s *summary) toCache() cachedSummary {
-	return cachedSummary{
-		s.regions, s.keys,
-		unsafecast.Slice[byte](s.checks), unsafecast.Slice[byte](s.tracks), unsafecast.Slice[byte](s.runs),
-		s.assumed,
+func (s *summary) save(path string, stamp store.Stamp) {
+	store.SaveSummary(path, stamp, names{s.regions, s.keys, s.assumed},
+		unsafecast.Slice[byte](s.checks), unsafecast.Slice[byte](s.tracks), unsafecast.Slice[byte](s.runs))
+}
+
+// loadSummary returns nil if there is none to be had.
+func loadSummary(path string, stamp store.Stamp) *summary {
+	var n names
+	blocks, ok := store.LoadSummary(path, stamp, &n)
+	if !ok {
+		return nil
 	}
-}
-
-func (c *cachedSummary) summary() *summary {
 	return &summary{
-		c.Regions, c.Keys,
-		unsafecast.Slice[checkPart](c.Checks), unsafecast.Slice[regionPart](c.Tracks), unsafecast.Slice[run](c.Runs),
-		c.Assumed,
+		n.Regions, n.Keys,
+		unsafecast.Slice[checkPart](blocks[0]), unsafecast.Slice[regionPart](blocks[1]), unsafecast.Slice[run](blocks[2]),
+		n.Assumed,
 	}
 }

@@ -75,7 +75,7 @@ func (in intervals) publish(out *output.Pass, workspace string, day store.Day, d
 	region, date := filepath.Base(filepath.Dir(day.Dir)), filepath.Base(day.Dir)
 	cache, stamp := filepath.Join(workspace, ".cache", "published", region, date), store.StampOf([]string{day.Dir}, "")
 	var e export
-	if store.LoadSummary(cache, stamp, &e) && in.agree(e.Checks) && out.Holds(e.Files) && out.Keep(e.Files) {
+	if _, ok := store.LoadSummary(cache, stamp, &e); ok && in.agree(e.Checks) && out.Holds(e.Files) && out.Keep(e.Files) {
 		return e.Files, nil
 	}
 	e = export{Checks: intervals{}}

@@ -53,7 +53,7 @@ func (a *archive) update(old folders, cat *config.Catalog, freshness int64, cach
 	}
 	*a = archive{stamp: stamp}
 	path := filepath.Join(cache, "archive")
-	if len(dirs) > 0 && (!store.LoadSummary(path, stamp, &a.feeds) || !a.fits(chosen)) {
+	if _, cached := store.LoadSummary(path, stamp, &a.feeds); len(dirs) > 0 && (!cached || !a.fits(chosen)) {
 		if a.read(old, chosen, freshness); a.problems == nil {
 			store.SaveSummary(path, stamp, a.feeds)
 		}

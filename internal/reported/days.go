@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/parquet-go/bitpack/unsafecast"
@@ -100,19 +101,22 @@ func (d *fetchDay) update(now int64, cache string, changed map[string]bool) {
 	}
 	d.stamp = stamp
 	path := filepath.Join(cache, filepath.Base(d.Dir))
-	cached := map[string][]byte{}
-	if d.services == nil && store.LoadSummary(path, stamp, &cached) {
-		d.services = make(map[string]*series, len(cached)) // the first read, if one follows, starts afresh
-		for id, runs := range cached {
-			d.services[id], changed[id] = new(series(unsafecast.Slice[fetchRun](runs))), true
+	var ids []string
+	if d.services == nil {
+		if blocks, ok := store.LoadSummary(path, stamp, &ids); ok {
+			d.services = make(map[string]*series, len(ids)) // the first read, if one follows, starts afresh
+			for i, id := range ids {
+				d.services[id], changed[id] = new(series(unsafecast.Slice[fetchRun](blocks[i]))), true
+			}
+			return
 		}
-		return
 	}
 	if d.read(now, changed); d.problems == nil {
-		clear(cached)
-		for id, s := range d.services {
-			cached[id] = unsafecast.Slice[byte](*s)
+		ids = slices.Collect(maps.Keys(d.services))
+		blocks := make([][]byte, len(ids))
+		for i, id := range ids {
+			blocks[i] = unsafecast.Slice[byte](*d.services[id])
 		}
-		store.SaveSummary(path, stamp, cached)
+		store.SaveSummary(path, stamp, ids, blocks...)
 	}
 }

@@ -87,10 +87,12 @@ func (d *fetchDay) add(id string, role Role, res result, times []int64) error {
 
 func (d *fetchDay) addInOrder(id string, res result, times []int64) bool {
 	n, ok := d.AdmitInOrder(times)
-	if d.services[id] == nil {
-		d.services[id] = new(series)
+	s := d.services[id]
+	if s == nil {
+		s = new(make(series, 0, usualRuns))
+		d.services[id] = s
 	}
-	return ok && d.services[id].add(res, times[:n])
+	return ok && s.add(res, times[:n])
 }
 
 // scanFetches calls add with rows that differ only in their times.

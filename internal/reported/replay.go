@@ -53,6 +53,7 @@ func (r *replay) play(d *days, service string, chosen []string, freshness, now i
 			}
 		}
 	}
+	t.AllClear = make(Runs, 0, usualRuns*len(d.fetches))
 	for _, day := range d.fetches {
 		if runs := day.services[service]; runs != nil {
 			for i := range *runs {

@@ -62,6 +62,9 @@ type fetchRun struct {
 // series is one feed's fetches on one day.
 type series []fetchRun
 
+// usualRuns is about how many a series comes to, as answer times push its fetches off their step.
+const usualRuns = 12
+
 // add takes in fetches, and fails at the first that does not come after all those before.
 func (s *series) add(res result, times []int64) (inOrder bool) {
 	for len(times) > 0 {

@@ -33,10 +33,12 @@ func (o Outcome) FeedState() FeedState { return feedStates[o] }
 
 func (t *timeline) add(run *fetchRun) {
 	var v *verdict
-	if t.Result = run.result; outcomes[run.Outcome] == Read {
+	if run.result == t.Result && t.Read == t.Last {
+		v = t.Quoted // as nearly always
+	} else if outcomes[run.Outcome] == Read {
 		v = t.Verdicts[run.Reading]
 	}
-	if v == nil {
+	if t.Result = run.result; v == nil {
 		t.close(run.First)
 		t.Last = run.Last
 		return

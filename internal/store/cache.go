@@ -36,23 +36,45 @@ var program = sync.OnceValue(func() string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 })
 
-// LoadSummary decodes into v what SaveSummary kept at path. It reports false
-// if that is missing or damaged, or was made under another stamp.
-func LoadSummary(path string, stamp Stamp, v any) bool {
+// A summary's file is its stamp, then each block after its length, and then a checksum. The last block is the value.
+const blockAlign = 8
+
+// LoadSummary decodes into v, and returns the blocks, that SaveSummary kept at
+// path. It fails if that is missing or damaged, or was made under another stamp.
+func LoadSummary(path string, stamp Stamp, v any) (blocks [][]byte, ok bool) {
 	data, _ := os.ReadFile(path)
-	data, ok := bytes.CutPrefix(data, stamp[:])
 	end := len(data) - crc32.Size
-	return ok && end >= 0 && binary.LittleEndian.Uint32(data[end:]) == crc32.Checksum(data[:end], castagnoli) &&
-		gob.NewDecoder(bytes.NewReader(data[:end])).Decode(v) == nil
+	if end <= len(stamp) || Stamp(data) != stamp || binary.LittleEndian.Uint32(data[end:]) != crc32.Checksum(data[:end], castagnoli) {
+		return nil, false
+	}
+	for data = data[len(stamp):end]; len(data) > 0; {
+		n := int(binary.LittleEndian.Uint64(data))
+		data = data[blockAlign:]
+		blocks, data = append(blocks, data[:n:n]), data[n+padding(n):]
+	}
+	last := len(blocks) - 1
+	return blocks[:last], gob.NewDecoder(bytes.NewReader(blocks[last])).Decode(v) == nil
 }
 
 // SaveSummary keeps v, which was made from the files that stamp stands for.
+// Bulk goes in blocks, which are not encoded, and come back aligned for any type.
 // It is neither atomic nor durable, and may fail silently: a summary can be made again.
-func SaveSummary(path string, stamp Stamp, v any) {
-	buf := bytes.NewBuffer(stamp[:])
-	if gob.NewEncoder(buf).Encode(v) != nil || os.MkdirAll(filepath.Dir(path), 0o755) != nil {
+func SaveSummary(path string, stamp Stamp, v any, blocks ...[]byte) {
+	var value bytes.Buffer
+	if gob.NewEncoder(&value).Encode(v) != nil || os.MkdirAll(filepath.Dir(path), 0o755) != nil {
 		return
 	}
-	sum := crc32.Checksum(buf.Bytes()[len(stamp):], castagnoli)
-	_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(buf.Bytes(), sum), 0o644)
+	buf := summaryBuffers.Get().(*[]byte)
+	defer summaryBuffers.Put(buf)
+	data := append((*buf)[:0], stamp[:]...)
+	for _, block := range append(blocks, value.Bytes()) {
+		data = binary.LittleEndian.AppendUint64(data, uint64(len(block)))
+		data = append(append(data, block...), make([]byte, padding(len(block)))...)
+	}
+	*buf = binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli))
+	_ = os.WriteFile(path, *buf, 0o644)
 }
+
+var summaryBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func padding(n int) int { return -n & (blockAlign - 1) }

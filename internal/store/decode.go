@@ -87,10 +87,11 @@ func (d *decoder) close() {
 	d.pages, d.page = nil, nil
 }
 
-func (d *decoder) nextPage(kind Kind) (err error) {
+// nextPage takes the number of rows that the chunk has left.
+func (d *decoder) nextPage(kind Kind, left int) (err error) {
 	if d.pages == nil {
-		if len(d.same) == 0 || d.same[0] != d.constant {
-			d.same = slices.Repeat([]int32{d.constant}, len(nullTimes))
+		if n := min(left, len(nullTimes)); len(d.same) < n || d.same[0] != d.constant {
+			d.same = slices.Repeat([]int32{d.constant}, n)
 		}
 		d.rows, d.values, d.times, d.indexed = len(d.same), d.same, nullTimes, false
 		return nil

@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"sync"
 
@@ -20,17 +21,17 @@ const (
 
 // A merge holds a page of each column of each input, and one row group of its output.
 const (
-	pageBytes = 32 << 10
-	groupRows = 320 << 10
+	pagesBytes = 512 << 10 // for all columns together
+	groupRows  = 320 << 10
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// smallZstd is zstd with a window the size of a page. With parquet-go's own settings, an encoder takes 16 MiB.
+// smallZstd is zstd with a window about the size of a page. With parquet-go's own settings, an encoder takes 16 MiB.
 type smallZstd struct{ compress.Codec }
 
 var encoders = sync.Pool{New: func() any {
-	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(pageBytes), zstd.WithLowerEncoderMem(true),
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(32<<10), zstd.WithLowerEncoderMem(true),
 		zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false))
 	return e
 }}
@@ -72,7 +73,7 @@ func newEncoder[T any](out io.Writer) *encoder[T] {
 		parquet.KeyValueMetadata(versionKey, strconv.Itoa(version)),
 		parquet.Compression(smallZstd{&parquet.Zstd}),
 		parquet.DefaultEncodingFor(parquet.Int32, &parquet.DeltaBinaryPacked), // a tag cannot ask this for a pointer
-		parquet.PageBufferSize(pageBytes),
+		parquet.PageBufferSize(pagesBytes/reflect.TypeFor[T]().NumField()),
 		parquet.MaxRowsPerRowGroup(groupRows),
 		parquet.DataPageStatistics(false),
 	)

@@ -57,7 +57,7 @@ func (r *Reader) scanGroup(group parquet.RowGroup, columns []*Column, batch func
 		for _, c := range columns {
 			for c.offset == c.rows {
 				c.offset, c.runEnd = 0, 0
-				if err := c.nextPage(c.Kind); err != nil {
+				if err := c.nextPage(c.Kind, left); err != nil {
 					return fmt.Errorf("column %s: %w", c.Name, err)
 				}
 			}

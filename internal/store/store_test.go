@@ -328,19 +328,20 @@ func TestASummaryIsLoadedOnlyIfSoundAndCurrent(t *testing.T) {
 	w := NewWriter[note](table, quiet)
 	commitEach(t, w, longAgo, 0, 1)
 	stamp := StampOf(dirs, "")
-	SaveSummary(path, stamp, "kept")
+	blocks := [][]byte{[]byte("odd"), {}, []byte("8 bytes.")}
+	SaveSummary(path, stamp, "kept", blocks...)
 	var got string
-	if !LoadSummary(path, StampOf(dirs, ""), &got) || got != "kept" {
-		t.Fatalf("loaded %q", got)
+	if loaded, ok := LoadSummary(path, StampOf(dirs, ""), &got); !ok || got != "kept" || !slices.EqualFunc(loaded, blocks, bytes.Equal) {
+		t.Fatalf("loaded %q and %q", got, loaded)
 	}
 	commitEach(t, w, longAgo, 1, 2)
-	if LoadSummary(path, StampOf(dirs, ""), &got) {
+	if _, ok := LoadSummary(path, StampOf(dirs, ""), &got); ok {
 		t.Error("loaded a summary that lacks a file")
 	}
 	data, err := os.ReadFile(path)
 	must(t, err)
 	must(t, os.WriteFile(path, bytes.Replace(data, []byte("kept"), []byte("kelp"), 1), 0o644))
-	if LoadSummary(path, stamp, &got) {
+	if _, ok := LoadSummary(path, stamp, &got); ok {
 		t.Error("loaded a damaged summary")
 	}
 }
