@@ -115,6 +115,7 @@ func (d *fetchDay) update(now int64, cache string, changed map[string]bool) {
 		ids = slices.Collect(maps.Keys(d.services))
 		blocks := make([][]byte, len(ids))
 		for i, id := range ids {
+			d.services[id] = d.services[id].trimmed()
 			blocks[i] = unsafecast.Slice[byte](*d.services[id])
 		}
 		store.SaveSummary(path, stamp, ids, blocks...)

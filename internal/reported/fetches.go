@@ -89,7 +89,7 @@ func (d *fetchDay) addInOrder(id string, res result, times []int64) bool {
 	n, ok := d.AdmitInOrder(times)
 	s := d.services[id]
 	if s == nil {
-		s = new(make(series, 0, usualRuns))
+		s = roomySeries.Get().(*series)
 		d.services[id] = s
 	}
 	return ok && s.add(res, times[:n])

@@ -53,12 +53,17 @@ func (r *replay) play(d *days, service string, chosen []string, freshness, now i
 			}
 		}
 	}
-	t.AllClear = make(Runs, 0, usualRuns*len(d.fetches))
+	var all []series
+	var runs int
 	for _, day := range d.fetches {
-		if runs := day.services[service]; runs != nil {
-			for i := range *runs {
-				t.add(&(*runs)[i])
-			}
+		if s := day.services[service]; s != nil {
+			all, runs = append(all, *s), runs+len(*s)
+		}
+	}
+	t.AllClear = make(Runs, 0, runs)
+	for _, s := range all {
+		for i := range s {
+			t.add(&s[i])
 		}
 	}
 }

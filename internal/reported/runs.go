@@ -1,7 +1,9 @@
 package reported
 
 import (
+	"slices"
 	"sort"
+	"sync"
 	"time"
 
 	"plumbline/internal/store"
@@ -62,8 +64,16 @@ type fetchRun struct {
 // series is one feed's fetches on one day.
 type series []fetchRun
 
-// usualRuns is about how many a series comes to, as answer times push its fetches off their step.
-const usualRuns = 12
+// roomySeries holds empty ones that have grown before.
+var roomySeries = sync.Pool{New: func() any { return new(series) }}
+
+// trimmed returns a copy with no room to spare, and ends the life of s.
+func (s *series) trimmed() *series {
+	defer roomySeries.Put(s)
+	runs := slices.Clone(*s)
+	*s = (*s)[:0]
+	return &runs
+}
 
 // add takes in fetches, and fails at the first that does not come after all those before.
 func (s *series) add(res result, times []int64) (inOrder bool) {
