@@ -27,12 +27,12 @@ func (b *Build) Shared(sums []*Summary, docs []prose.Page, emit Emit) error {
 	for _, name := range b.static.names() {
 		w.file(name, func(m *markup) { *m = append(*m, b.static[name]...) })
 	}
-	w.hostFiles(docs)
+	w.hostFiles(sums, docs)
 	return w.err
 }
 
 // hostFiles renders what hosts and crawlers look for, unless a static file stands in.
-func (w *writer) hostFiles(docs []prose.Page) {
+func (w *writer) hostFiles(sums []*Summary, docs []prose.Page) {
 	if w.static["404.html"] == nil {
 		// It is served at any depth, so its links start from the top.
 		w.page("404.html", "404.html", w.frameAt(w.cat.Site.URL.EscapedPath(), "404.html", "Page not found"))
@@ -42,7 +42,7 @@ func (w *writer) hostFiles(docs []prose.Page) {
 			w.file(name, fill)
 		}
 	}
-	file("sitemap.xml", func(m *markup) { w.sitemap(m, docs) })
+	file("sitemap.xml", func(m *markup) { w.sitemap(m, sums, docs) })
 	file("robots.txt", func(m *markup) {
 		*m = append(*m, "User-agent: *\nAllow: /\n\nSitemap: "+w.cat.Site.URL.String()+"sitemap.xml\n"...)
 	})
@@ -58,7 +58,7 @@ const headers = `/*
   Content-Security-Policy: script-src 'self'; object-src 'none'; base-uri 'none'
 `
 
-func (s *Site) sitemap(m *markup, docs []prose.Page) {
+func (s *Site) sitemap(m *markup, sums []*Summary, docs []prose.Page) {
 	base := s.cat.Site.URL.String()
 	page := func(dir string) { m.add("<url><loc>$$</loc></url>\n", base, dir) }
 	m.add(`<?xml version="1.0" encoding="utf-8"?>` + "\n" + `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` + "\n")
@@ -68,8 +68,8 @@ func (s *Site) sitemap(m *markup, docs []prose.Page) {
 	for _, doc := range docs {
 		page(doc.Path)
 	}
-	for _, svc := range s.cat.Services {
-		for _, l := range servicePages(svc) {
+	for _, sum := range sums {
+		for _, l := range servicePages(sum.svc) {
 			page(l.Path)
 		}
 	}

@@ -122,6 +122,26 @@ func TestOnlyServicesWithNewsAreRenderedAgain(t *testing.T) {
 	})
 }
 
+func TestABrokenEditKeepsUpNoPageOfAServiceThatHasLeft(t *testing.T) {
+	for name, broken := range map[string]string{"content/help.md": "[a link](/nowhere)", "site/templates/page.html": "{{.NoSuchField}}"} {
+		watchFrom(t, time.Hour, map[string]string{"plumbline.yaml": catalog}, func(w watched) {
+			save := func(name, text string) {
+				testkit.WriteFile(w.T, filepath.Join(w.dir, name), text)
+				w.pass(rescanEvery + settleTime)
+			}
+			save(name, broken)
+			save("plumbline.yaml", catalog+"network: {opted_out: [other.example]}")
+			if w.read("public/services/other/index.html") != "" || strings.Contains(w.read("public/index.html")+w.read("public/sitemap.xml"), "other/") {
+				t.Errorf("with a broken %s, the service is still on the site", name)
+			}
+			w.measure("acme", measured.Up)
+			w.expect("acme", "up")
+			save("plumbline.yaml", catalog)
+			w.expect("other", "unknown")
+		})
+	}
+}
+
 func TestAChangeOfStateIsPublishedSooner(t *testing.T) {
 	files := map[string]string{"plumbline.yaml": catalog + "publish: {command: [sh, -c, 'echo >>runs'], interval: 4m, change_interval: 21s}"}
 	watchFrom(t, time.Hour, files, func(w watched) {

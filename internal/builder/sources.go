@@ -44,6 +44,20 @@ func load(workspace, out string) (*sources, error) {
 	return s, nil
 }
 
+// within returns s less the services that a newer catalog no longer has, or s itself if that has them all.
+func (s *sources) within(newer *config.Catalog) *sources {
+	listed := map[string]bool{}
+	for _, svc := range newer.Services {
+		listed[svc.ID] = true
+	}
+	less, cat := *s, *s.cat
+	cat.Services = slices.DeleteFunc(slices.Clone(cat.Services), func(svc *config.Service) bool { return !listed[svc.ID] })
+	if less.cat = &cat; len(cat.Services) == len(s.cat.Services) {
+		return s
+	}
+	return &less
+}
+
 // apart makes sure that a build can neither harm nor publish the workspace's own files.
 func apart(workspace, out string) error {
 	data := filepath.Join(workspace, "data")

@@ -7,6 +7,7 @@ import (
 	"log"
 	"time"
 
+	"plumbline/internal/config"
 	"plumbline/internal/input"
 	"plumbline/internal/output"
 )
@@ -20,9 +21,10 @@ const (
 // watch is the state of one call of Watch.
 type watch struct {
 	*Builder
-	seen       string // the version of the sources that was last tried
-	editErr    error  // why that is not in force
-	publishErr error  // of the last run
+	good       *sources // the last that were in force whole
+	seen       string   // the version of the sources that was last tried
+	editErr    error    // why that is not in force
+	publishErr error    // of the last run
 	said       map[string]bool
 }
 
@@ -40,7 +42,7 @@ func (b *Builder) Watch(ctx context.Context) {
 
 // watch looks at the workspace whenever wake or the clock says so.
 func (b *Builder) watch(ctx context.Context, wake <-chan struct{}) {
-	w := watch{Builder: b, seen: b.sources.version}
+	w := watch{Builder: b, good: b.sources, seen: b.sources.version}
 	for ctx.Err() == nil {
 		w.turn(ctx)
 		select {
@@ -66,16 +68,17 @@ func (b *Builder) Health() error {
 
 // turn looks at the workspace once, and does whatever is due.
 func (w *watch) turn(ctx context.Context) {
-	good := w.sources
-	w.reload()
+	edited := w.reload()
 	damage, err := w.buildAndPublish(ctx)
-	if err != nil && w.sources != good {
+	if err != nil && edited != nil {
 		// Some mistakes in a template only show when a page is rendered.
-		edited := w.sources
-		w.sources, w.editErr = good, err
+		w.sources, w.editErr = w.good.within(edited.cat), err
 		if damage, err = w.buildAndPublish(ctx); err != nil {
 			w.sources, w.editErr = edited, nil // so the edit was not to blame
 		}
+	}
+	if w.editErr == nil {
+		w.good = w.sources
 	}
 	if ctx.Err() != nil {
 		return
@@ -88,20 +91,24 @@ func (w *watch) turn(ctx context.Context) {
 	w.health.Store(new(errors.Join(editErr, err, w.publishErr, damageError(damage))))
 }
 
-// reload puts edited sources in force, unless they are broken.
-func (w *watch) reload() {
+// reload puts edited sources in force and returns them, unless they are broken.
+// Even then, a service that has left a sound catalog loses its pages, as its owner was promised.
+func (w *watch) reload() *sources {
 	version := sourceVersion(w.Workspace)
 	if version == w.seen {
-		return
+		return nil
 	}
 	// Half a catalog may be valid, and would take down the other half's pages.
 	if time.Sleep(settleTime); sourceVersion(w.Workspace) != version {
-		return
+		return nil
 	}
 	src, err := load(w.Workspace, w.Out)
 	if w.seen, w.editErr = version, err; err == nil {
 		w.sources = src
+	} else if cat, err := config.Load(w.Workspace); err == nil {
+		w.sources = w.good.within(cat)
 	}
+	return src
 }
 
 func (w *watch) buildAndPublish(ctx context.Context) (damage []error, err error) {
