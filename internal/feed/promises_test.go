@@ -248,6 +248,23 @@ func TestAHostThatIsOffLimitsGetsNoFetch(t *testing.T) {
 	}
 }
 
+func TestFeedsAreReadOnlyFromWhatTheirRegionHasPublished(t *testing.T) {
+	const regions = "regions: [{id: eu, ipv6: ['2a00:9::1']}, {id: us, ipv4: [11.9.9.9], since: 2000-01-02}]\nfeeds: {region: us, interval: 1h}\n"
+	inWorld(t, regions+oneFeed, func(w *world) {
+		w.net.Resolve("a.test", "2a00::1", "11.1.1.1")
+		w.net.Serve("http://a.test", w)
+		w.once()
+		if w.run(23 * time.Hour); len(w.net.Dials()) > 0 {
+			w.Fatal("it connected before the region's start date")
+		}
+		w.run(2 * time.Hour)
+		w.wantPage("ok operational")
+		if dials := w.net.Dials(); slices.ContainsFunc(dials, func(d visittest.Dial) bool { return d.To.Addr().Is6() }) {
+			w.Errorf("got the dials %v", dials)
+		}
+	})
+}
+
 func TestAQueryStringReachesNoRow(t *testing.T) {
 	inWorld(t, strings.Replace(oneFeed, "/feed", "/feed?key=sesame", 1), func(w *world) {
 		w.say("/feed", 200, `[{"id": "i", "begin": "1999-12-31T23:00:00Z", "external_desc": "Leak", "uri": "incidents/i"}]`)
