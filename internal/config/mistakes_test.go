@@ -117,3 +117,10 @@ plumbline.yaml:5: confirm: "some" cannot be used
 		t.Errorf("got\n%v", err)
 	}
 }
+
+func TestAMisspeltKeyIsOneMistake(t *testing.T) {
+	_, err := config.Parse([]byte(one("ulr: a.example")))
+	if want := "plumbline.yaml:3: unknown key \"ulr\"\n  hint: did you mean \"url\"?"; fmt.Sprint(err) != want {
+		t.Errorf("got\n%v", err)
+	}
+}

@@ -113,7 +113,8 @@ func ReadList[T any](v Value, dst *[]T, parse func(string) (T, error)) {
 // Section is a YAML mapping, with its merge keys applied.
 type Section struct {
 	Value
-	Entries []Value
+	Entries  []Value
+	misspelt []string // what the unknown keys probably meant
 }
 
 // AnyKeys reads a section whose keys are the writer's choice.
@@ -135,6 +136,7 @@ func (v Value) Section(keys ...string) Section {
 			continue
 		}
 		hint := Suggest(e.key, keys)
+		s.misspelt = append(s.misspelt, Closest(e.key, keys))
 		if strings.ContainsRune(e.key, '\u00a0') {
 			hint = "replace its no-break spaces with ordinary ones"
 		} else if e.node.Anchor != "" && Closest(e.key, keys) == "" {
@@ -148,7 +150,7 @@ func (v Value) Section(keys ...string) Section {
 // SectionOr is Section, except that a single value stands for its first key.
 func (v Value) SectionOr(first string, others ...string) Section {
 	if v.Single() {
-		return Section{v, []Value{v.doc.value(first, v.node, v.line)}}
+		return Section{Value: v, Entries: []Value{v.doc.value(first, v.node, v.line)}}
 	}
 	return v.Section(append([]string{first}, others...)...)
 }
@@ -194,8 +196,8 @@ func (s Section) Needs(key, example string) Value {
 	if v.Given() {
 		return v
 	}
-	// Something that is no section at all has been reported already.
-	if !s.Given() || s.node.Kind == yaml.MappingNode || len(s.Entries) > 0 {
+	// Something that is no section at all has been reported already, as has a misspelt key.
+	if (!s.Given() || s.node.Kind == yaml.MappingNode || len(s.Entries) > 0) && !slices.Contains(s.misspelt, key) {
 		s.doc.Report(v.line, Bad(fmt.Sprintf("add it, like %s: %s", key, example), "%q is missing from %s", key, cmp.Or(s.key, "the file")))
 	}
 	v.node = nil
