@@ -45,6 +45,8 @@ func (s *story) measurements(rows []measured.Row, region int, start time.Time) [
 				}
 				if a.status != 0 {
 					row.Status = new(a.status)
+				}
+				if a.status != 0 && s.origins == nil { // the mock vendors have no TLS
 					row.CertExpires = due.Truncate(60 * day).Add(time.Duration(80+i) * day).UnixMilli()
 				}
 				v.time(&row, a, region, noise)
