@@ -10,6 +10,7 @@ import (
 
 	"plumbline/internal/builder"
 	"plumbline/internal/cli"
+	"plumbline/internal/prose"
 )
 
 type grammar struct {
@@ -20,13 +21,21 @@ type grammar struct {
 }
 
 type buildCmd struct {
-	Out     string    `default:"public" placeholder:"DIR" help:"Where to write the site, relative to the workspace (default: public)."`
-	Now     time.Time `placeholder:"RFC3339" help:"Build the site as of this moment, such as 2027-01-02T15:04:05Z."`
-	Watch   bool      `help:"Keep running, and rebuild whenever the workspace or the clock calls for it."`
-	Serve   string    `placeholder:"ADDR" help:"Watch, and preview the site with live reload at this address, such as :8080 (loopback)."`
-	Publish *string   `enum:"auto,now,never" placeholder:"WHEN" help:"When to run the catalog's publish command: auto, now or never (default: auto, but never with --now, or with --serve alone)."`
-	Quiet   bool      `short:"q" help:"Report only what goes wrong."`
+	Out     string  `default:"public" placeholder:"DIR" help:"Where to write the site, relative to the workspace (default: public)."`
+	Now     moment  `placeholder:"RFC3339" help:"Build the site as of this moment, such as 2027-01-02T15:04:05Z."`
+	Watch   bool    `help:"Keep running, and rebuild whenever the workspace or the clock calls for it."`
+	Serve   string  `placeholder:"ADDR" help:"Watch, and preview the site with live reload at this address, such as :8080 (loopback)."`
+	Publish *string `enum:"auto,now,never" placeholder:"WHEN" help:"When to run the catalog's publish command: auto, now or never (default: auto, but never with --now, or with --serve alone)."`
+	Quiet   bool    `short:"q" help:"Report only what goes wrong."`
 	cli.Health
+}
+
+// moment is a time as a notice may have it.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalText(text []byte) (err error) {
+	m.Time, err = prose.Moment(string(text))
+	return err
 }
 
 func (c *buildCmd) Run(ctx context.Context, workspace cli.Workspace) error {
@@ -35,7 +44,7 @@ func (c *buildCmd) Run(ctx context.Context, workspace cli.Workspace) error {
 		return errors.New("--health needs --watch")
 	}
 	b, err := builder.New(builder.Options{
-		Workspace: string(workspace), Out: c.Out, Now: c.Now, Publish: c.publishing(), Quiet: c.Quiet, Log: os.Stderr,
+		Workspace: string(workspace), Out: c.Out, Now: c.Now.Time, Publish: c.publishing(), Quiet: c.Quiet, Log: os.Stderr,
 	})
 	if err != nil {
 		return err

@@ -15,8 +15,8 @@ var (
 	momentPattern = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)[Tt ] *(\d\d?:\d\d)(:\d\d(?:\.\d+)?)? *(.*)$`)
 )
 
-// moment reads a date and time followed by a UTC offset or an IANA zone.
-func moment(s string) (time.Time, error) {
+// Moment reads a date and time followed by a UTC offset or an IANA zone.
+func Moment(s string) (time.Time, error) {
 	const hint = `write it like "2027-01-31 02:00 +01:00", "2027-01-31 02:00 Europe/Berlin" or "2027-01-31T01:00:00Z"`
 	m := momentPattern.FindStringSubmatch(strings.TrimSpace(s))
 	if m == nil {

@@ -62,8 +62,8 @@ func (l *loader) readNotice(front input.Value, n *Notice, heading string) *Notic
 			services.Fail("list their ids, like services: [acme]", "maintenance must name the services that it covers")
 		}
 	}
-	input.Read(s.Needs("from", "2027-01-31 02:00 +01:00"), &n.From, moment)
-	if input.Read(to, &n.To, moment) && !n.To.After(n.From) {
+	input.Read(s.Needs("from", "2027-01-31 02:00 +01:00"), &n.From, Moment)
+	if input.Read(to, &n.To, Moment) && !n.To.After(n.From) {
 		to.Fail(`write a time after "from"`, "the notice does not end after it starts")
 	}
 	input.ReadList(services, &n.Services, l.serviceID)
