@@ -12,7 +12,9 @@ import (
 	"io"
 	"log"
 	"maps"
+	"math"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,6 +54,7 @@ type Builder struct {
 	log      *log.Logger
 	progress *progress
 	command  publish.Command
+	watching bool
 
 	sources  *sources // the last good ones
 	measured *measured.Log
@@ -124,8 +127,7 @@ func (b *Builder) build(ctx context.Context, out *output.Pass) (damage []error, 
 	b.rendered = nil
 	r, err := b.render(ctx, out, previous, changed, now)
 	if err == nil && b.sources.cat.Publish.Data {
-		b.progress.step("copying the finished days", 0)
-		err = publish.Data(ctx, out, b.Workspace, b.sources.cat, damage, now)
+		err = b.writeData(ctx, out, r, previous == nil, damage)
 	}
 	if err != nil {
 		return damage, err
@@ -139,6 +141,23 @@ func (b *Builder) build(ctx context.Context, out *output.Pass) (damage []error, 
 	b.note("built %s into %s in %v: %d of %d files written, %d removed", english.Count(len(r.services), "service"),
 		b.Out, time.Since(start).Round(time.Millisecond), result.Written, result.Files, result.Removed)
 	return damage, nil
+}
+
+// writeData adds the finished days to the site. Rewriting them all without a service can take
+// minutes, so under Watch its pages go first, and then each build does a few days and has r expire.
+func (b *Builder) writeData(ctx context.Context, out *output.Pass, r *rendered, afresh bool, damage []error) error {
+	b.progress.step("copying the finished days", 0)
+	data := publish.Data{Workspace: b.Workspace, Catalog: b.sources.cat, Damage: damage, Now: r.at}
+	if !b.watching {
+		data.MaxRewrites = math.MaxInt64
+	} else if !afresh {
+		data.MaxRewrites = 2 * int64(runtime.GOMAXPROCS(0))
+	}
+	unfinished, err := data.Write(ctx, out)
+	if unfinished {
+		r.until = r.at
+	}
+	return err
 }
 
 // read takes in the new rows of both sources, and returns the services that they concern.

@@ -142,6 +142,29 @@ func TestABrokenEditKeepsUpNoPageOfAServiceThatHasLeft(t *testing.T) {
 	}
 }
 
+func TestPagesDoNotWaitForThePublishedDaysToBeRewritten(t *testing.T) {
+	const published, days = catalog + "publish: {data: true}\n", 9
+	watchFrom(t, days*24*time.Hour+time.Hour, map[string]string{"plumbline.yaml": published}, func(w watched) {
+		var rows []measured.Row
+		for day := range days {
+			rows = append(rows, measured.Row{Time: time.Now().AddDate(0, 0, -1-day).UnixMilli(), Service: "other", Check: "main", Outcome: measured.Up})
+		}
+		if err := store.WriteDay(measured.Dir(w.dir, "main"), rows); err != nil {
+			t.Fatal(err)
+		}
+		w.pass(rescanEvery)
+		testkit.WriteFile(t, filepath.Join(w.dir, "plumbline.yaml"), published+"network: {opted_out: [other.example]}")
+		w.pass(rescanEvery + settleTime)
+		if listed := strings.Count(w.read("public/data/index.txt"), "\n"); w.read("public/services/other/index.html") != "" || listed != days {
+			t.Errorf("want the pages gone while all days are still listed, and %d are", listed)
+		}
+		w.pass(days * burstTime)
+		if left, _ := filepath.Glob(filepath.Join(w.dir, "public/data/measured/*")); len(left) > 0 || w.read("public/data/index.txt") != "" {
+			t.Errorf("its rows are still published in %v", left)
+		}
+	})
+}
+
 func TestAChangeOfStateIsPublishedSooner(t *testing.T) {
 	files := map[string]string{"plumbline.yaml": catalog + "publish: {command: [sh, -c, 'echo >>runs'], interval: 4m, change_interval: 21s}"}
 	watchFrom(t, time.Hour, files, func(w watched) {

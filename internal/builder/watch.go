@@ -42,6 +42,7 @@ func (b *Builder) Watch(ctx context.Context) {
 
 // watch looks at the workspace whenever wake or the clock says so.
 func (b *Builder) watch(ctx context.Context, wake <-chan struct{}) {
+	b.watching = true
 	w := watch{Builder: b, good: b.sources, seen: b.sources.version}
 	for ctx.Err() == nil {
 		w.turn(ctx)

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,58 +34,72 @@ type export struct {
 	Files  []output.File     // none if no row was kept
 }
 
-// Data adds to the site each region's finished days, with only the rows of the
-// checks in the catalog, and data/index.txt, which lists them. It leaves out
-// the files that the pages did, which are named in damage.
-func Data(ctx context.Context, out *output.Pass, workspace string, cat *config.Catalog, damage []error, now time.Time) error {
+// Data is the measurements that a site publishes, as of one build.
+type Data struct {
+	Workspace string
+	Catalog   *config.Catalog
+	Damage    []error // names the files that the pages left out
+	Now       time.Time
+
+	// MaxRewrites limits the days that are written again for an edit of the catalog.
+	MaxRewrites int64
+	rewrites    atomic.Int64
+}
+
+// Write adds to the site each region's finished days, with only the rows of the
+// checks in the catalog, and data/index.txt, which lists them. It reports
+// whether it left days as they were, for a later build to rewrite.
+func (d *Data) Write(ctx context.Context, out *output.Pass) (unfinished bool, err error) {
 	checks := intervals{}
-	for _, svc := range cat.Services {
+	for _, svc := range d.Catalog.Services {
 		for _, c := range svc.Checks {
 			checks[checkID{svc.ID, c.ID}] = int32(c.Interval / time.Second)
 		}
 	}
 	var days []store.Day
-	for _, table := range measured.Tables(workspace) {
+	for _, table := range measured.Tables(d.Workspace) {
 		all, _ := store.Days(table)
-		days = append(days, slices.DeleteFunc(all, func(d store.Day) bool { return d.Start.AddDate(0, 0, 1).After(now) })...)
+		days = append(days, slices.DeleteFunc(all, func(day store.Day) bool { return day.Start.AddDate(0, 0, 1).After(d.Now) })...)
 	}
-	files := make([][]output.File, len(days))
+	exports := make([]export, len(days))
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(runtime.GOMAXPROCS(0))
 	for i, day := range days {
 		g.Go(func() (err error) {
 			if err = ctx.Err(); err == nil {
-				files[i], err = checks.publish(out, workspace, day, damage)
+				exports[i], err = d.writeDay(out, day, checks)
 			}
 			return err
 		})
 	}
 	if err := g.Wait(); err != nil {
-		return err
+		return false, err
 	}
 	var index strings.Builder
-	for _, f := range slices.Concat(files...) {
-		fmt.Fprintln(&index, strings.TrimPrefix(f.Path, "data/"))
+	for _, e := range exports {
+		for _, f := range e.Files {
+			fmt.Fprintln(&index, strings.TrimPrefix(f.Path, "data/"))
+		}
+		unfinished = unfinished || !checks.agree(e.Checks)
 	}
-	_, err := out.Write(func(emit output.Emit) error { return emit("data/index.txt", []byte(index.String())) })
-	return err
+	_, err = out.Write(func(emit output.Emit) error { return emit("data/index.txt", []byte(index.String())) })
+	return unfinished, err
 }
 
-// publish exports a day, unless the cache shows that the output already has it.
-func (in intervals) publish(out *output.Pass, workspace string, day store.Day, damage []error) ([]output.File, error) {
+// writeDay exports a day, unless the cache shows that the output already has it.
+func (d *Data) writeDay(out *output.Pass, day store.Day, in intervals) (e export, err error) {
 	region, date := filepath.Base(filepath.Dir(day.Dir)), filepath.Base(day.Dir)
-	cache, stamp := filepath.Join(workspace, ".cache", "published", region, date), store.StampOf([]string{day.Dir}, "")
-	var e export
-	if _, ok := store.LoadSummary(cache, stamp, &e); ok && in.agree(e.Checks) && out.Holds(e.Files) && out.Keep(e.Files) {
-		return e.Files, nil
+	cache, stamp := filepath.Join(d.Workspace, ".cache", "published", region, date), store.StampOf([]string{day.Dir}, "")
+	_, cached := store.LoadSummary(cache, stamp, &e)
+	if cached && (in.agree(e.Checks) || d.rewrites.Add(1) > d.MaxRewrites) && out.Holds(e.Files) && out.Keep(e.Files) {
+		return e, nil
 	}
 	e = export{Checks: intervals{}}
 	var problems []error
 	body := in.asItLies(day, e.Checks)
-	if body == nil || concerns(damage, day) {
-		body, problems = in.filtered(day, damage, e.Checks)
+	if body == nil || concerns(d.Damage, day) {
+		body, problems = in.filtered(day, d.Damage, e.Checks)
 	}
-	var err error
 	if slices.Max(slices.AppendSeq([]int32{0}, maps.Values(e.Checks))) > 0 {
 		e.Files, err = out.Write(func(emit output.Emit) error {
 			return emit("data/measured/"+region+"/"+date+"/rows.parquet", body)
@@ -93,7 +108,7 @@ func (in intervals) publish(out *output.Pass, workspace string, day store.Day, d
 	if err == nil && len(problems) == 0 {
 		store.SaveSummary(cache, stamp, e)
 	}
-	return e.Files, err
+	return e, err
 }
 
 // asItLies returns a day's file if it is the only one, is ours, and has no row
