@@ -176,13 +176,39 @@ func TestVendorsAreQuotedAndNotJudged(t *testing.T) {
 		"Vanished no longer listed", "No longer listed since 2 Jan 2027, 11:00 UTC", "(duration unknown)", "the impact change from critical to minor")
 }
 
-func TestALevelFromComponentsSaysWhichOnes(t *testing.T) {
-	for chosen, want := range map[bool]string{true: "This is its status for Apps.", false: "we take this level from its worst component."} {
-		w, r := newWorld(t, acme), saying(reported.LevelOutage, "red")
-		r.Basis, r.Components = reported.BasisComponents, []reported.Component{{Name: "Apps", Chosen: chosen, Level: r.Level, Words: "red"}}
-		w.reports["acme"] = r
+func TestTheAnswerSaysWhatALevelRestsOn(t *testing.T) {
+	const parts, none = reported.BasisComponents, reported.BasisNone
+	apps, chosen := []reported.Component{{Name: "Apps"}}, reported.Component{Name: "Apps", Chosen: true}
+	for want, r := range map[string]reported.Service{
+		"This is its status for Apps.":                       {Basis: parts, Components: []reported.Component{chosen}},
+		"the worst of the 2 components that we follow.":      {Basis: parts, Components: []reported.Component{chosen, chosen}},
+		"we take this level from its worst component.":       {Basis: parts, Components: apps},
+		"does not list API, which we follow":                 {Basis: parts, Components: apps, Missing: []string{"API"}},
+		"no status for its parts, so we cannot give that of": {Basis: parts, Missing: []string{"API"}},
+		"The feed of Acme gives no overall status.":          {Basis: none, Components: apps},
+		"On 2 Jan 2027, 12:00 UTC we first saw Undated.":     {Basis: none, Posts: []reported.Post{{Title: "Undated", FirstSeen: noon}}},
+	} {
+		w := newWorld(t, acme)
+		r.Feed, r.AsOf, w.reports["acme"] = reported.FeedOK, noon, &r
 		w.render(noon).says(t, "reported/acme/index.html", want)
 	}
+}
+
+func TestRefusalsWithinAnOutageAreSaid(t *testing.T) {
+	w := newWorld(t, acme)
+	w.minutes("acme", "udddrr")
+	w.reports["acme"] = saying(reported.LevelOperational, "Fine")
+	w.render(noon).says(t, "services/acme/index.html", "We measuredRefused", "In 2 other rounds it turned us away", "!have differed since")
+}
+
+func TestACheckThatCannotTellSaysWhy(t *testing.T) {
+	w := newWorld(t, acme)
+	w.minutes("acme", "uu", "eu")
+	for i := range w.rows["eu"] {
+		w.rows["eu"][i].Outcome, w.rows["eu"][i].Cause = measured.Unknown, measured.CauseRedirect
+	}
+	w.render(noon).says(t, "services/acme/index.html", "We measuredUnknown", "Europe: redirected further than we follow.")
+	w.render(noon.Add(time.Hour)).says(t, "services/acme/index.html", "We measuredUnknown", "!redirected")
 }
 
 func TestAnIncidentOpenForAHundredDaysIsShown(t *testing.T) {

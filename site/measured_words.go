@@ -23,7 +23,7 @@ var causeTexts = map[measured.Cause]string{
 	measured.CauseLocal:      "a fault on our machine",
 	measured.CauseOffline:    "our probe was offline",
 	measured.CauseAddress:    "address blocked, a problem in our configuration",
-	measured.CauseRobots:     "its robots.txt asks us not to visit",
+	measured.CauseRobots:     "a robots.txt asks us not to visit",
 	measured.CauseGone:       "it answered with a status that tells us to stop",
 }
 
@@ -65,6 +65,9 @@ func (b *Build) outageText(o measured.Outage) string {
 		text += ". Seen from one region alone, " + b.regionNames(o.Regions)
 	case len(o.Regions) > 1:
 		text += ". Seen from " + b.regionNames(o.Regions)
+	}
+	if o.Refused > 0 {
+		text += ". In " + english.Count(o.Refused, "other round") + " it turned us away, so we could not tell"
 	}
 	if o.LostSight {
 		text += ". We then lost sight of it, so it may have lasted longer"

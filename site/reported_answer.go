@@ -3,8 +3,8 @@ package site
 import (
 	"cmp"
 	"html/template"
+	"slices"
 	"strings"
-	"time"
 
 	"plumbline/internal/config"
 	"plumbline/internal/english"
@@ -32,26 +32,26 @@ func (b *Build) reportedAnswer(svc *config.Service, r *reported.Service) *answer
 		if r.Words != "" {
 			a.detail = html("When we last read it, on $, it said $", r.AsOf, lastQuote(r.Words))
 		}
+	case len(r.Missing) > 0 && len(r.Components) == 0:
+		a.says = html("The feed of $ gives no status for its parts, so we cannot give that of $.", svc.Name, english.And(r.Missing))
+		a.brief = "no components listed"
 	case len(r.Missing) > 0:
 		a.says = html("The feed of $ does not list $, which we follow, so we cannot give its status.", svc.Name, english.And(r.Missing))
 		a.brief = "component not listed"
+	case r.Basis == reported.BasisNone && len(r.Posts) == 0:
+		a.says, a.brief = html("The feed of $ gives no overall status.", svc.Name), "no overall status"
 	case r.Basis == reported.BasisNone:
 		a.says, a.brief = html("$ publishes a list of posts, with no current status.", svc.Name), "posts only"
-		if len(r.Posts) > 0 {
-			a.detail = html("The latest is $, dated $.", quote(r.Posts[0].Title), postTime(r.Posts[0]))
+		if p := r.Posts[0]; p.Time.IsZero() {
+			a.detail = html("On $ we first saw $", p.FirstSeen, lastQuote(p.Title))
+		} else {
+			a.detail = html("The latest is $, dated $.", quote(p.Title), p.Time)
 		}
 	default:
 		a.says, a.brief = statement(svc.Name, r)
 		a.detail = basisText(r)
 	}
 	return a
-}
-
-func postTime(p reported.Post) time.Time {
-	if p.Time.IsZero() {
-		return p.FirstSeen
-	}
-	return p.Time
 }
 
 // statement quotes a feed that we could read.
@@ -65,6 +65,9 @@ func statement(name string, r *reported.Service) (says, brief template.HTML) {
 	return html("The feed of $ gives no words to quote.", name), ""
 }
 
+// mostNamed is how many components a sentence names, if their names differ.
+const mostNamed = 6
+
 // basisText says where a level comes from, and what else is open.
 func basisText(r *reported.Service) template.HTML {
 	return draw(func(m *markup) {
@@ -77,6 +80,8 @@ func basisText(r *reported.Service) template.HTML {
 		switch {
 		case r.Basis == reported.BasisComponents && len(chosen) == 0:
 			m.add("Its feed has no overall status, so we take this level from its worst component. ")
+		case r.Basis == reported.BasisComponents && (len(chosen) > mostNamed || len(slices.Compact(slices.Sorted(slices.Values(chosen)))) < len(chosen)):
+			m.add("This is the worst of the $ components that we follow. ", len(chosen))
 		case r.Basis == reported.BasisComponents:
 			m.add("This is $ $. ", english.Plural(len(chosen), "its status for", "the worst of"), english.And(chosen))
 		case r.Basis == reported.BasisIncidents:

@@ -59,7 +59,7 @@ func (c comparison) unreported() []Disagreement {
 	for i, check := range c.m.Checks {
 		down := outages(check)
 		trouble = append(trouble, down...)
-		for _, s := range intersect(down, allClear) {
+		for _, s := range intersect(intersect(down, definite(check)), allClear) {
 			// An all-clear from before the outage began is old news, and no denial.
 			_, fetched := c.r.AllClear.First(s.From, s.To)
 			if fetched && c.lasted(s, c.svc.Checks[i].Interval) {
@@ -148,6 +148,19 @@ func outages(check *measured.Check) []span {
 		}
 		if !o.MayBeBlocking {
 			spans = append(spans, o.Span)
+		}
+	}
+	return spans
+}
+
+// definite returns all times but those in which a check was refused or stopped, which say nothing either way.
+func definite(check *measured.Check) []span {
+	spans := []span{{To: forever}}
+	for i, s := range check.Stretches {
+		if s.State == measured.StateRefused || s.State == measured.StateStopped {
+			if spans[len(spans)-1].To = s.From; i+1 < len(check.Stretches) {
+				spans = append(spans, span{From: check.Stretches[i+1].From, To: forever})
+			}
 		}
 	}
 	return spans

@@ -177,6 +177,29 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestRefusalsWithinAnOutageAreNoPartOfADisagreement(t *testing.T) {
+	for letters, want := range map[string]string{"udrrrd": "", "uddrrr": "1-3", "ddrrdd": "0-2 4-0"} {
+		m := &measured.Service{Checks: []*measured.Check{checkReport(strings.ReplaceAll(letters, "r", "d"))}}
+		for i := range letters {
+			if letters[i] == 'r' {
+				m.Checks[0].Stretches[i].State = measured.StateRefused
+			}
+		}
+		r := &reported.Service{
+			Level: reported.LevelOperational, Timeline: []reported.Stretch{{From: start, To: minute(6), Level: reported.LevelOperational, AllClear: true}},
+			AllClear: reported.Runs{{First: start.UnixMilli(), Last: minute(5).UnixMilli(), Count: 6, Step: 60_000}},
+		}
+		svc := &config.Service{Checks: []*config.Check{{Interval: time.Minute}}}
+		var got []string
+		for _, d := range compare.Service(&config.Catalog{Probe: config.Probe{Confirm: 2}}, svc, m, r, minute(6)) {
+			got = append(got, fmt.Sprint(d.From.Sub(start).Minutes(), "-", max(d.To.Sub(start).Minutes(), 0)))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", letters, got, want)
+		}
+	}
+}
+
 func TestEachSideKeepsItsOwnTimes(t *testing.T) {
 	got := history{[]string{"uddddduuuu"}, "OoOOxxxxxO", 2}.disagreements()
 	want := []compare.Disagreement{

@@ -58,8 +58,11 @@ func (h *history) describe(s series, all []rounds, regionIDs []string) Outage {
 	o := Outage{Span: Span{fromUnix(all[s.first].start), fromUnix(s.end)}, LostSight: s.lostSight, Rounds: s.failures}
 	var regions regionSet
 	reasons := map[Reason]int{}
-	for i := s.first; i <= s.last; i++ {
-		if r := &all[i]; r.verdict == failed {
+	for i := s.first; i < len(all) && (s.end == 0 || all[i].start < s.end); i++ {
+		switch r := &all[i]; r.verdict {
+		case turnedAway:
+			o.Refused += r.count()
+		case failed:
 			regions |= r.fail
 			for region := range regionIDs {
 				if r.fail.has(region) {

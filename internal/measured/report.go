@@ -35,7 +35,7 @@ type Check struct {
 	State         State
 	Since         time.Time // when State began; zero if it is unknown
 	AsOf, Expires time.Time // as in Service
-	Votes         []Vote    // what each region that counts towards State last saw
+	Votes         []Vote    // what each region that counts towards State last saw, or why none could tell
 	MayBeBlocking bool      // it is someone else's, and has never answered, or not for a day
 	CertExpires   time.Time // zero if none was seen today or yesterday
 
@@ -140,6 +140,7 @@ type Outage struct {
 	Span               // To is zero while it lasts
 	LostSight bool     // it ends with its last failed round because nothing was measured after that
 	Rounds    int      // how many failed
+	Refused   int      // other rounds within it, in which we were turned away
 	Regions   []string // those that saw it fail
 	Reasons   []Reason // commonest first
 	// MayBeBlocking is set where someone else's service had given no answer at

@@ -52,6 +52,7 @@ func (l *Log) check(svc *config.Service, check *config.Check, maintenance []Span
 	c.count(s.all, check.Interval, now)
 	if len(s.all) > 0 {
 		l.narrate(c, h, s.all, svc.Own, now)
+		l.explainUnknown(c, h, &s.all[len(s.all)-1], now)
 	}
 	return c
 }
@@ -150,6 +151,19 @@ func (l *Log) narrate(c *Check, h *history, all []rounds, own bool, now time.Tim
 		if latest.heard().has(region) {
 			f := h.findingAt(region, latest.when[region])
 			c.Votes = append(c.Votes, Vote{id, outcomes[f.outcome], f.reason()})
+		}
+	}
+}
+
+// explainUnknown gives the causes of the last round, if it is recent and c has no state for want of a vote.
+func (l *Log) explainUnknown(c *Check, h *history, last *rounds, now time.Time) {
+	interval := time.Duration(last.interval) * time.Second
+	if c.Votes != nil || last.heard() != 0 || now.Sub(fromUnix(last.end)) > l.cat.Freshness(interval) {
+		return
+	}
+	for region, id := range l.regions {
+		if last.seen.has(region) {
+			c.Votes = append(c.Votes, Vote{id, Unknown, h.findingAt(region, last.end-last.interval).reason()})
 		}
 	}
 }
