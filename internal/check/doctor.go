@@ -131,6 +131,7 @@ func (d *doctor) checks() {
 				f = finding{state: stateGone}
 			case challenges.has(key):
 				f = finding{state: state{challenge: "the host"}}
+			case f.cause == measured.CauseRedirect, f.cause == measured.CauseBodyCap: // it will never vote
 			case f.outcome != measured.Blocked || f.state == stateGone:
 				continue
 			}

@@ -42,7 +42,8 @@ func TestDoctorSaysWhatIsWrong(t *testing.T) {
 		w.Resolve("a.test", "10.0.0.1")
 		yaml := "regions: [{id: main, ipv4: [11.9.9.1, 11.9.9.2, 11.9.9.3], ipv6: ['2a00::/64'], reverse_dns: probe.test}]\n" + serviceA +
 			w.fleet("gone", 1, answer(410, "")) + w.fleet("gate", 1, answer(403, "", "Cf-Mitigated", "challenge")) +
-			w.fleet("shut", 1, says("User-agent: TestBot\nDisallow: /")) + w.fleet("fine", 1, answer(200, ""))
+			w.fleet("shut", 1, says("User-agent: TestBot\nDisallow: /")) + w.fleet("fine", 1, answer(200, "")) +
+			w.fleet("loop", 1, answer(302, "", "Location", "/"))
 		w.once(yaml)
 		if err := store.WriteDay(measured.Dir(w.options.Workspace, "main"), w.take()); err != nil {
 			t.Fatal(err)
@@ -52,12 +53,13 @@ func TestDoctorSaysWhatIsWrong(t *testing.T) {
 			forward: map[string]string{"11.9.9.1": "one.probe.test", "11.9.9.2": "notprobe.test", "2a00::7": "probe.test"},
 		}
 		var out strings.Builder
-		if n := Doctor(t.Context(), &out, catalog(t, yaml), dns, w.options); n != 7 {
+		if n := Doctor(t.Context(), &out, catalog(t, yaml), dns, w.options); n != 8 {
 			t.Errorf("found %d problems:\n%s", n, &out)
 		}
 		wantLines(t, out.String(), "https://status.test/bot/ does not answer: down (status): status 404",
 			"11.9.9.1 leads back", "11.9.9.2 does not lead back", "11.9.9.3 does not lead back", "2a00::7 leads back",
-			"a/main: address blocked", "gone0/main: stopped", "plumbline-probe resume gone0", "gate0/main: challenged", "shut0/main: blocked (robots)")
+			"a/main: address blocked", "gone0/main: stopped", "plumbline-probe resume gone0", "gate0/main: challenged", "shut0/main: blocked (robots)",
+			"loop0/main: unknown (redirect)")
 	})
 }
 

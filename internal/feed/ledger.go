@@ -106,7 +106,10 @@ func (l *ledger) adopt(at reported.Address, row reported.Fetch, now Moment) {
 	if row.Time <= a.Last.Time || fromFuture || a.stopped() && row.Outcome != reported.Resumed {
 		return
 	}
-	s.Service, a.Last, a.Detail = at.Service, row, ""
+	if row.Outcome != a.Last.Outcome || row.Cause != a.Last.Cause {
+		a.Detail = "" // rows hold none
+	}
+	s.Service, a.Last = at.Service, row
 	if row.Reading != 0 && row.Reading != a.Reading {
 		a.Reading, a.ETag, a.LastModified = row.Reading, nil, ""
 	}

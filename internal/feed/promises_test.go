@@ -248,6 +248,12 @@ func TestAHostThatIsOffLimitsGetsNoFetch(t *testing.T) {
 	}
 }
 
+func TestStatusNamesAnOptOutBeforeAnyFetch(t *testing.T) {
+	inWorld(t, "network: {opted_out: [a.test]}\nservices: [{id: a, feed: 'http://a.test/feed'}]", func(w *world) {
+		w.wantStatus("a stopped never no address blocked: its host has opted out")
+	})
+}
+
 func TestFeedsAreReadOnlyFromWhatTheirRegionHasPublished(t *testing.T) {
 	const regions = "regions: [{id: eu, ipv6: ['2a00:9::1']}, {id: us, ipv4: [11.9.9.9], since: 2000-01-02}]\nfeeds: {region: us, interval: 1h}\n"
 	inWorld(t, regions+oneFeed, func(w *world) {

@@ -64,6 +64,8 @@ func current(svc *config.Service) reported.Address {
 func (s *state) describe(cat *config.Catalog, svc *config.Service, now time.Time) (reported.FeedState, string) {
 	a, feed := &s.Current, svc.Feed
 	switch {
+	case cat.HasOptedOut(feed.URL.Hostname()):
+		return reported.FeedStopped, "address blocked: its host has opted out"
 	case feed.Reviewed == nil:
 		return reported.FeedUnreviewed, reviewHint(feed)
 	case a.stopped() && a.Last.Role == reported.History:
