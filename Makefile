@@ -12,8 +12,10 @@ ifeq ($(VERSION),)
 VERSION := $(shell sed -n 's/^var Number = "\(.*\)"/\1/p' internal/version/version.go)
 endif
 
-# Leaving out HTTP/2, which nothing here speaks, and padding functions less keep each daemon under 20 MB.
-GO_BUILD := CGO_ENABLED=0 go build -tags nethttpomithttp2 -trimpath -buildvcs=false \
+# Three things keep each daemon under 20 MB: no HTTP/2, which nothing here speaks, less
+# padding, and no inlining in what parquet-go links for files that Plumbline never writes.
+COLD := google.golang.org/protobuf github.com/andybalholm github.com/twpayne
+GO_BUILD := CGO_ENABLED=0 go build -tags nethttpomithttp2 -trimpath -buildvcs=false $(COLD:%=-gcflags=%/...=-l) \
 	-ldflags '-s -w -funcalign 16 -X plumbline/internal/version.Number=$(VERSION)'
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
