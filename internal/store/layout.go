@@ -136,17 +136,13 @@ func list(dirs []string, usable func(file) bool) (live, covered []file, err erro
 
 // listFolder puts each file before any that it covers.
 func listFolder(dir string) ([]file, error) {
-	folder, err := os.Open(dir)
+	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	defer folder.Close()
-	names, err := folder.Readdirnames(0)
 	var files []file
-	for _, base := range names {
-		if isData(base) {
+	for _, entry := range entries {
+		if base := entry.Name(); isData(base) {
 			files = append(files, file{name: parseName(base), dir: dir, base: base})
 		}
 	}
