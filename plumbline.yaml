@@ -14,7 +14,7 @@ bot:
 # probe:
 #   interval: 60s
 #   timeout: 10s
-#   confirm: 2                # failed rounds in a row that make an outage
+#   confirm: 2                # failed rounds, with no pass between, that make an outage
 
 # feeds:
 #   interval: 60s
