@@ -10,30 +10,30 @@ import (
 	"plumbline/internal/config"
 )
 
-// mostDisputes is how many of each kind a service page lists.
-const mostDisputes = 50
+// mostDisagreements is how many of each kind a service page lists.
+const mostDisagreements = 50
 
-// dispute is a disagreement with the service that it is about.
-type dispute struct {
+// disagreement adds the service that one is about.
+type disagreement struct {
 	compare.Disagreement
 	svc *config.Service
 }
 
-// disputes is a service's part of disagreements/.
-type disputes struct {
-	unreported, ordinary []dispute // the newest, newest first
+// disagreements is a service's part of disagreements/.
+type disagreements struct {
+	unreported, ordinary []disagreement // the newest, newest first
 	unlisted             int
 	json                 []byte // all of them, joined by commas
 }
 
-func (w *writer) disputes(svc *config.Service, found []compare.Disagreement) (d disputes) {
+func (w *writer) sortDisagreements(svc *config.Service, found []compare.Disagreement) (d disagreements) {
 	for _, f := range slices.Backward(found) {
 		kind := &d.unreported
 		if f.Ordinary() {
 			kind = &d.ordinary
 		}
-		if len(*kind) < mostDisputes {
-			*kind = append(*kind, dispute{f, svc})
+		if len(*kind) < mostDisagreements {
+			*kind = append(*kind, disagreement{f, svc})
 		} else {
 			d.unlisted++
 		}
@@ -43,7 +43,7 @@ func (w *writer) disputes(svc *config.Service, found []compare.Disagreement) (d 
 }
 
 // current points to a disagreement that still lasts.
-func (d *disputes) current() template.HTML {
+func (d *disagreements) current() template.HTML {
 	switch {
 	case len(d.unreported) > 0 && d.unreported[0].To.IsZero():
 		return html(`<p class="differing"><a class="differ" href="#$">The two have differed since $.</a></p>`, d.unreported[0].anchor(), d.unreported[0].From)
@@ -53,22 +53,22 @@ func (d *disputes) current() template.HTML {
 	return ""
 }
 
-func (d dispute) anchor() string { return anchor("disagreement", d.From) }
+func (d disagreement) anchor() string { return anchor("disagreement", d.From) }
 
-func (d dispute) path() string { return "services/" + d.svc.ID + "/#" + d.anchor() }
+func (d disagreement) path() string { return "services/" + d.svc.ID + "/#" + d.anchor() }
 
-func (d dispute) title() string {
+func (d disagreement) title() string {
 	if d.Ordinary() {
 		return "Our checks passed while they reported trouble"
 	}
 	return "Our checks failed while they reported no problem"
 }
 
-func (d dispute) words() string { return cmp.Or(d.Words, levelLook(d.Reported).id) }
+func (d disagreement) words() string { return cmp.Or(d.Words, levelLook(d.Reported).id) }
 
 // item puts each side's times next to each other. It links to the service page
 // from root, or is part of that page if root is empty.
-func (d dispute) item(m *markup, root string) {
+func (d disagreement) item(m *markup, root string) {
 	m.openEvent(d.anchor(), root)
 	link, name := "#"+d.anchor(), html(`<time class="date" datetime="$">$</time>`, stamp(d.From), d.From.UTC().Format(dayLayout))
 	if root != "" {
@@ -96,26 +96,26 @@ func (d dispute) item(m *markup, root string) {
 	m.add(`</small></p></div></li>`)
 }
 
-func (d dispute) class() template.HTML {
+func (d disagreement) class() template.HTML {
 	if d.Ordinary() {
 		return "differ ordinary"
 	}
 	return "differ"
 }
 
-func (d dispute) entry() entry {
+func (d disagreement) entry() entry {
 	text := "Our checks failed " + periodText(d.Trouble.From, d.Trouble.To) + ". On " + moment(d.Fetched) +
 		" their feed said “" + shorten(d.words(), titleLimit) + "”, with no open incident."
 	return newEntry(d.path(), d.svc.Name+": "+strings.ToLower(d.title()), text, d.From, d.To)
 }
 
-func disputeList(disputes []dispute) template.HTML {
-	return folded(disputes, func(m *markup, d dispute) { d.item(m, "") })
+func disagreementList(list []disagreement) template.HTML {
+	return folded(list, func(m *markup, d disagreement) { d.item(m, "") })
 }
 
 // marks adds a mark for each listed disagreement that lies on the axis.
 // The list below the chart is the same links for keyboards and screen readers.
-func (b *Build) marks(m *markup, a axis, d disputes) {
+func (b *Build) marks(m *markup, a axis, d disagreements) {
 	opened := false
 	for _, d := range slices.Concat(d.ordinary, d.unreported) {
 		to := cmp.Or(d.To, b.hours.to)
@@ -139,23 +139,23 @@ type disagreementsPage struct {
 	Unreported, Ordinary template.HTML
 }
 
-// disagreements renders disagreements/.
-func (w *writer) disagreements(sums []*Summary) {
+// disagreementIndex renders disagreements/.
+func (w *writer) disagreementIndex(sums []*Summary) {
 	const dir = "disagreements/"
-	var unreported, ordinary []*dispute
+	var unreported, ordinary []*disagreement
 	var items [][]byte
 	for _, s := range sums {
-		for i := range s.disputes.unreported {
-			unreported = append(unreported, &s.disputes.unreported[i])
+		for i := range s.disagreements.unreported {
+			unreported = append(unreported, &s.disagreements.unreported[i])
 		}
-		for i := range s.disputes.ordinary {
-			ordinary = append(ordinary, &s.disputes.ordinary[i])
+		for i := range s.disagreements.ordinary {
+			ordinary = append(ordinary, &s.disagreements.ordinary[i])
 		}
-		items = append(items, s.disputes.json)
+		items = append(items, s.disagreements.json)
 	}
-	newest := func(all []*dispute) template.HTML {
-		slices.SortStableFunc(all, func(a, b *dispute) int { return b.From.Compare(a.From) })
-		return list(all[:min(len(all), mostListed)], mostListed, func(m *markup, d *dispute) { d.item(m, "../") })
+	newest := func(all []*disagreement) template.HTML {
+		slices.SortStableFunc(all, func(a, b *disagreement) int { return b.From.Compare(a.From) })
+		return list(all[:min(len(all), mostListed)], mostListed, func(m *markup, d *disagreement) { d.item(m, "../") })
 	}
 	page := disagreementsPage{w.frame(dir, "Disagreements"), newest(unreported), newest(ordinary)}
 	var entries []entry

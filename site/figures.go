@@ -90,3 +90,10 @@ func (b *Build) dayTable(m *markup, days []measured.Day) {
 	}
 	m.closeTable()
 }
+
+// openTable starts a table, up to its first heading, in a box that a keyboard can scroll.
+func (m *markup) openTable(caption string) {
+	m.add(`<div class="scroll" tabindex="0"><table class="figures"><caption>$</caption><thead><tr>`, caption)
+}
+
+func (m *markup) closeTable() { m.add(`</tbody></table></div>`) }

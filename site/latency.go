@@ -128,10 +128,3 @@ func (b *Build) phaseTable(m *markup, check *measured.Check) {
 	}
 	m.closeTable()
 }
-
-// openTable starts a table, up to its first heading, in a box that a keyboard can scroll.
-func (m *markup) openTable(caption string) {
-	m.add(`<div class="scroll" tabindex="0"><table class="figures"><caption>$</caption><thead><tr>`, caption)
-}
-
-func (m *markup) closeTable() { m.add(`</tbody></table></div>`) }

@@ -78,3 +78,12 @@ func length(from, to time.Time) string {
 	}
 	return duration(d)
 }
+
+// openEvent starts an item of a list, which bears the event's id only on its own page.
+func (m *markup) openEvent(id, page string) {
+	if page == "" {
+		m.add(`<li id="$">`, id)
+	} else {
+		m.add(`<li>`)
+	}
+}

@@ -150,12 +150,3 @@ func (b *Build) outageItem(m *markup, o outage, page string) {
 	m.period(o.From, o.To)
 	m.add(`</p><p>$</p></li>`, b.outageText(o.Outage))
 }
-
-// openEvent starts an item of a list, which bears the event's id only on its own page.
-func (m *markup) openEvent(id, page string) {
-	if page == "" {
-		m.add(`<li id="$">`, id)
-	} else {
-		m.add(`<li>`)
-	}
-}

@@ -16,7 +16,7 @@ import (
 type Summary struct {
 	svc                *config.Service
 	measured, reported *digest // nil where the service lacks that source
-	disputes           disputes
+	disagreements      disagreements
 }
 
 // digest is one source's part of a Summary.
@@ -82,20 +82,20 @@ func (b *Build) Service(svc *config.Service, m *measured.Service, r *reported.Se
 		hours, days = append(hours, page.Reported.hours...), append(days, page.Reported.days...)
 	}
 	if page.Measured != nil && page.Reported != nil {
-		sum.disputes = w.disputes(svc, compare.Service(b.cat, svc, m, r, b.now))
-		page.Differing = sum.disputes.current()
-		page.Unlisted = sum.disputes.unlisted
-		page.Unreported, page.Ordinary = disputeList(sum.disputes.unreported), disputeList(sum.disputes.ordinary)
+		sum.disagreements = w.sortDisagreements(svc, compare.Service(b.cat, svc, m, r, b.now))
+		page.Differing = sum.disagreements.current()
+		page.Unlisted = sum.disagreements.unlisted
+		page.Unreported, page.Ordinary = disagreementList(sum.disagreements.unreported), disagreementList(sum.disagreements.ordinary)
 	}
 	if len(days) > 0 {
-		page.Hours, page.Days = b.timeline(b.hours, hours, sum.disputes), b.timeline(b.days, days, sum.disputes)
+		page.Hours, page.Days = b.timeline(b.hours, hours, sum.disagreements), b.timeline(b.days, days, sum.disagreements)
 	}
 	w.page(dir+"index.html", "service.html", &page)
 	return sum, w.err
 }
 
 // timeline stacks lanes over one axis, with a mark for each disagreement on it.
-func (b *Build) timeline(a axis, lanes []namedLane, found disputes) template.HTML {
+func (b *Build) timeline(a axis, lanes []namedLane, found disagreements) template.HTML {
 	return draw(func(m *markup) {
 		for _, l := range lanes {
 			m.add(`<div class="track $"><p><span><span class="source">$</span> $</span> <small>$</small></p>$</div>`, l.id, l.label, l.name, l.note, l.chart)

@@ -18,7 +18,7 @@ func (b *Build) Shared(sums []*Summary, docs []prose.Page, emit Emit) error {
 	w.home(sums)
 	w.sourceIndex(ours, "What we measured", sums)
 	w.sourceIndex(theirs, "What they report", sums)
-	w.disagreements(sums)
+	w.disagreementIndex(sums)
 	for _, doc := range docs {
 		page := docPage{b.frame(doc.Path, doc.Title), scrollable(doc.Body)}
 		page.Description = clean(doc.Description)

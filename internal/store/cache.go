@@ -66,7 +66,8 @@ func SaveSummary(path string, stamp Stamp, v any, blocks ...[]byte) {
 	}
 	buf := summaryBuffers.Get().(*[]byte)
 	defer summaryBuffers.Put(buf)
-	data := append((*buf)[:0], stamp[:]...)
+	data := (*buf)[:0]
+	data = append(data, stamp[:]...)
 	for _, block := range append(blocks, value.Bytes()) {
 		data = binary.LittleEndian.AppendUint64(data, uint64(len(block)))
 		data = append(append(data, block...), make([]byte, padding(len(block)))...)
