@@ -80,7 +80,10 @@ func size(dir string) (bytes int64) {
 // benchScale checks every ten minutes, which keeps the largest fleet to a hundred million rows.
 func benchScale(b *bench) error {
 	var jobs []job
-	for _, f := range []fleet{{services: 200, days: 90}, {services: 2000, days: 90}, {services: 200, days: 1095}, {services: 1, days: 1}} {
+	for _, f := range []fleet{
+		{services: 200, days: 90}, {services: 2000, days: 90}, {services: 200, days: 1095}, {services: 1, days: 1},
+		{services: 200, days: 90, feeds: true}, {services: 200, days: 1095, feeds: true},
+	} {
 		if f.interval, f.end = 10*time.Minute, historyEnd; f.services == 1 {
 			f.interval = time.Minute
 		}
@@ -98,6 +101,8 @@ func benchScale(b *bench) error {
 	ratio("  peak memory", c[2].mib, c[0].mib, "MiB", 10)
 	ratio("cold, three years against 90 days", c[4].ms, c[0].ms, "ms", 12)
 	ratio("cached, three years against 90 days", c[5].ms, c[1].ms, "ms", 1.5)
+	ratio("the same with feeds, cold", c[10].ms, c[8].ms, "ms", 12)
+	ratio("the same with feeds, cached", c[11].ms, c[9].ms, "ms", 1.5)
 	limit("cold, one service and one day", c[6].ms, "ms", 30)
 	return nil
 }

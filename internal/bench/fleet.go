@@ -70,7 +70,7 @@ func generate(dir, catalog string, fill func() error) error {
 
 func (f fleet) catalog() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "site: {title: Fleet, url: 'https://status.example.org/'}\nbot: {contact: bots@example.org}\nprobe: {interval: %v}\nregions:\n", f.interval)
+	fmt.Fprintf(&b, "site: {title: Fleet, url: 'https://status.example.org/'}\nbot: {contact: bots@example.org}\nprobe: {interval: %v}\nfeeds: {interval: %[1]v}\nregions:\n", f.interval)
 	for _, id := range regions {
 		fmt.Fprintf(&b, "  - {id: %s, name: Region %[1]s}\n", id)
 	}
