@@ -17,6 +17,7 @@ import (
 	"plumbline/internal/config"
 	"plumbline/internal/measured"
 	"plumbline/internal/store"
+	"plumbline/internal/visit"
 )
 
 const (
@@ -179,9 +180,6 @@ func (b *bench) runWhile(dir string, args []string, work func() error) (c daemon
 }
 
 func (b *bench) sleep(d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-b.ctx.Done():
-	}
+	visit.Sleep(b.ctx, d)
 	return b.ctx.Err()
 }

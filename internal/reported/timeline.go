@@ -33,9 +33,7 @@ func (o Outcome) FeedState() FeedState { return feedStates[o] }
 
 func (t *timeline) add(run *fetchRun) {
 	var v *verdict
-	if run.result == t.Result && t.Read == t.Last {
-		v = t.Quoted // as nearly always
-	} else if outcomes[run.Outcome] == Read {
+	if outcomes[run.Outcome] == Read {
 		v = t.Verdicts[run.Reading]
 	}
 	if t.Result = run.result; v == nil {
